@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "policy/error.hpp"
+#include "policy/span.hpp"
+
+namespace espalier {
+
+enum class Mode { active, observe, off };
+enum class Weights { first, after_switches };
+
+// The placement rules of one partition, with the site-wide values filled in.
+struct PlacementRules {
+    bool enabled = true;
+    Weights weights = Weights::first;
+    Span default_span;
+    std::optional<std::chrono::seconds> max_wait;
+
+    // The span in force for a job: its own or the default, with the wait capped.
+    Span span_for(const std::optional<Span>& asked) const;
+
+    bool operator==(const PlacementRules&) const = default;
+};
+
+// What espalier.yaml says.
+struct Policy {
+    Mode mode = Mode::active;
+    LevelNames levels;
+    PlacementRules placement;
+    std::map<std::string, PlacementRules, std::less<>> placement_by_partition;
+
+    const PlacementRules& rules_for(std::string_view partition) const;
+
+    bool operator==(const Policy&) const = default;
+};
+
+// What a policy may refer to.
+struct Site {
+    std::optional<std::vector<std::string>> partitions;  // unset: accept any name
+};
+
+// Errors read "FILE:LINE: cause; remedy".
+Result<Policy> parse_policy(std::string_view text, std::string_view file, const Site& site);
+
+}  // namespace espalier

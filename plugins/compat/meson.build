@@ -1,0 +1,28 @@
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+slurm_source = get_option('slurm_source')
+if slurm_source == ''
+  if not cc.has_header('slurm/slurm_version.h')
+    error('Slurm\'s headers are not installed; run config/install-deps, or pass -Dslurm_source=DIR')
+  endif
+  # config/install-deps files the headers under the installed Slurm's version number.
+  slurm_source = '/usr/local/src/espalier/slurm-' + cc.get_define('SLURM_VERSION_NUMBER',
+    prefix: '#include <slurm/slurm_version.h>')
+endif
+foreach header : ['config.h', 'slurm/slurm_version.h', 'src/slurmctld/slurmctld.h']
+  if not fs.is_file(slurm_source / header)
+    error(slurm_source / header + ' is missing; run config/install-deps, or point ' +
+      '-Dslurm_source at the absolute path of a Slurm source tree in which ./configure has run')
+  endif
+endforeach
+
+slurm = declare_dependency(compile_args: ['-isystem', slurm_source])
+slurm_number = cc.compute_int('SLURM_VERSION_NUMBER', dependencies: slurm,
+  prefix: '#include <slurm/slurm_version.h>')
+slurm_month = slurm_number / 256 % 256
+slurm_release = '@0@.@1@@2@'.format(slurm_number / 65536, slurm_month / 10, slurm_month % 10)
+if slurm_release not in ['22.05', '24.11']
+  error('Espalier supports Slurm 22.05 and 24.11, but @0@ is Slurm @1@'.format(slurm_source, slurm_release))
+endif
+summary('Slurm', '@0@.@1@'.format(slurm_release, slurm_number % 256))

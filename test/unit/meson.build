@@ -1,0 +1,15 @@
+# Debian 12 has Catch2 2, a single header; Debian 13 has Catch2 3, a library.
+catch = dependency('catch2', required: get_option('tests'))
+if not catch.found()
+  subdir_done()
+endif
+if catch.version().version_compare('>= 3')
+  catch_main = dependency('catch2-with-main')
+else
+  catch_main = declare_dependency(link_with: static_library('catch-main', 'catch_main.cpp',
+    override_options: ['optimization=0', 'debug=false']))
+endif
+
+foreach suite : ['policy', 'topology']
+  subdir(suite)
+endforeach
