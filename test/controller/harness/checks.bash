@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Assertions that say what they saw, and waiting for a condition.
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# equal GOT EXPECTED...: any one of the expected values will do.
+equal() {
+    local got=$1 expected
+    shift
+    for expected; do [[ $got != "$expected" ]] || return 0; done
+    fail "${@/#/expected: }" "got:      $got"
+}
+
+# contains TEXT PART...
+contains() {
+    local text=$1 part
+    shift
+    for part; do
+        [[ $text == *"$part"* ]] || fail "missing: $part" "in:      $text" || return
+    done
+}
+
+# lacks TEXT PART
+lacks() {
+    [[ $1 != *"$2"* ]] || fail "unwanted: $2" "in:       $1"
+}
+
+# matches TEXT REGEX
+matches() {
+    [[ $1 =~ $2 ]] || fail "no match: $2" "in:       $1"
+}
+
+# eventually COMMAND...: the deadline is generous, as it only bounds how long a failure takes.
+eventually() {
+    local deadline=$((SECONDS + ${PATIENCE:-60})) said
+    until said=$("$@" 2>&1); do
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*" "$said" || return
+        sleep 0.1
+    done
+}

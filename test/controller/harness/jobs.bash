@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Making jobs and looking at them. Whatever makes a job leaves its id in $job.
+# shellcheck disable=SC2154 # The files of the harness share their variables.
+
+# try_to_allocate OPTION...: fails, with salloc's words in $said, if the job cannot start now.
+try_to_allocate() {
+    local line from pid
+    job='' said=''
+    exec {from}< <(exec salloc --no-shell --immediate "$@" </dev/null 2>&1 3>&-)
+    pid=$!
+    while read -r -t 60 -u "$from" line; do
+        said+=$line$'\n'
+        if [[ $line =~ Granted\ job\ allocation\ ([0-9]+) ]]; then
+            job=${BASH_REMATCH[1]}
+            # Without real nodes it would wait for them for ever. The allocation outlives it.
+            kill -KILL "$pid" 2>/dev/null || true
+            break
+        fi
+    done
+    exec {from}<&-
+    [[ -n $job ]]
+}
+
+# allocate OPTION...: a job that must start now.
+allocate() { try_to_allocate "$@" || fail "did not start: salloc $*" "$said"; }
+
+# submit OPTION...: a batch job that runs until it is cancelled.
+submit() {
+    job=$(sbatch --parsable --output=/dev/null --wrap='exec sleep 3600' "$@")
+}
+
+# refused OPTION...: sbatch must fail and queue nothing. Its words are in $output.
+refused() {
+    local before
+    before=$(squeue -h -o %i --sort=i)
+    if output=$(sbatch --output=/dev/null --wrap=true "$@" 2>&1); then
+        fail "accepted: sbatch $*" "$output"
+    else
+        equal "$(squeue -h -o %i --sort=i)" "$before"
+    fi
+}
+
+# cancel JOB...: returns when their resources are free.
+cancel() {
+    local id
+    scancel "$@"
+    for id; do eventually job_is "$id" CANCELLED; done
+}
+
+occupy_as_drawn() {
+    local node busy
+    for node in "${!node_cores[@]}"; do
+        busy=$(((node_cores[node] - node_free[node]) * threads))
+        ((busy == 0)) || allocate -J "busy-n$node" -w "n$node" -c "$busy" || return
+    done
+}
+
+# vacate NODE...: ends the jobs that the drawing put there.
+vacate() {
+    local IFS=, ids
+    mapfile -t ids < <(squeue -h -o %i --name="${*/#/busy-}")
+    cancel "${ids[@]}"
+}
+
+# field JOB NAME: a field of `scontrol show job` that has no spaces.
+field() { scontrol -o show job "$1" | tr ' ' '\n' | sed -n "s/^$2=//p"; }
+
+comment_of() { scontrol show job "$1" | sed -n 's/ *$//; s/^ *SystemComment=//p'; }
+
+# comment_has JOB PART...
+comment_has() { contains "$(comment_of "$1")" "${@:2}"; }
+
+# job_is JOB STATE...
+job_is() { equal "$(squeue -h -t all -j "$1" -o %T)" "${@:2}"; }
+
+has_started() {
+    if [[ -n $real_nodes ]]; then job_is "$1" RUNNING; else job_is "$1" CONFIGURING; fi
+}
+
+# Prints the drawing with the number of CPUs that a job has on each node.
+drawing_of() {
+    scontrol -d show job "$1" | awk '
+        function expand(list, into,    parts, ends, i, n, count) {
+            gsub(/[^-,0-9]/, "", list)
+            for (i = split(list, parts, ","); i > 0; i--) {
+                if (split(parts[i], ends, "-") == 1) ends[2] = ends[1]
+                for (n = ends[1] + 0; n <= ends[2] + 0; n++) into[++count] = n
+            }
+            return count
+        }
+        $1 ~ /^Nodes=/ && $2 ~ /^CPU_IDs=/ {
+            cpus = expand($2, ids)
+            for (i = expand($1, nodes); i > 0; i--) print "n" nodes[i], cpus
+        }' | redraw
+}
+
+# runs_on JOB DRAWING...: it starts, on any one of these. In them, + is any number but 0.
+runs_on() {
+    eventually has_started "$1" || return
+    local got pattern
+    got=$(drawing_of "$1")
+    for pattern in "${@:2}"; do
+        pattern=${pattern//[][()|]/[&]}
+        [[ ! $got =~ ^${pattern//+/[1-9][0-9]*}$ ]] || return 0
+    done
+    equal "$got" "${@:2}"
+}
+
+# lands_on DRAWING OPTION...: such a job starts there now. It is then cancelled.
+lands_on() {
+    allocate "${@:2}" || return
+    runs_on "$job" "$1" || fail "for:      salloc ${*:2}" || return
+    cancel "$job"
+}
+
+# Prints how often the main scheduler and backfill have run.
+passes() { sdiag | awk '/Total cycles:/ { printf "%d ", $3 }'; }
+
+passed_since() {
+    local main backfill
+    read -r main backfill <<<"$(passes)"
+    ((main > $1 + 1 && backfill > $2))
+}
+
+# stays_pending JOB: both schedulers have had their turn and left it in the queue.
+stays_pending() {
+    local main backfill
+    read -r main backfill <<<"$(passes)"
+    job_is "$1" PENDING && eventually tried_or_started "$1" "$main" "$backfill" && job_is "$1" PENDING
+}
+
+tried_or_started() { passed_since "$2" "$3" || ! job_is "$1" PENDING; }

@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The cluster's configuration files. Changes take effect at the next start or reconfiguration.
+# shellcheck disable=SC2154 # The files of the harness share their variables.
+
+default_site() {
+    site_lines=() node_settings=() node_gpus=() threads=1 real_nodes='' prefix=''
+    use_espalier "$ESPALIER_PREFIX"
+}
+
+# use_espalier [PREFIX]
+use_espalier() {
+    prefix=${1:-$ESPALIER_PREFIX}
+    [[ $prefix == stock || -f $prefix/lib/espalier/job_submit_espalier.so ]] ||
+        fail "Espalier is not installed in $prefix" || return
+    [[ $prefix != stock ]] || use_stock
+}
+
+use_stock() { prefix=; }
+
+# Without real nodes, jobs get their allocation and stay CONFIGURING. That is quicker, but no
+# script runs, and the controller cannot be restarted with jobs, nor suspend them.
+with_slurmd() { real_nodes=yes; }
+
+# conf LINE...: adds to slurm.conf. A line replaces earlier ones for the same key or partition.
+conf() { site_lines+=("$@"); }
+
+# node_conf SETTINGS NODE...
+node_conf() {
+    local node
+    for node in "${@:2}"; do node_settings[${node#n}]+=" $1"; done
+}
+
+# gpus COUNT NODE...
+gpus() {
+    local node
+    for node in "${@:2}"; do node_gpus[${node#n}]=$1; done
+    conf GresTypes=gpu
+    node_conf "Gres=gpu:$1" "${@:2}"
+}
+
+threads_per_core() { threads=$1; }
+
+# policy LINE...: writes espalier.yaml.
+policy() { printf '%s\n' "$@" >"$CLUSTER/espalier.yaml"; }
+
+# topology LINE...: writes topology.conf, in place of the drawing's switches.
+topology() { printf '%s\n' "$@" >"$CLUSTER/topology.conf"; }
+
+# With no such line Slurm has no tree; the name of that plugin differs between versions.
+no_topology() { conf '#TopologyPlugin='; }
+
+# slurm_is_at_least 24.11
+slurm_is_at_least() {
+    local version
+    version=$(slurmctld -V)
+    printf '%s\n' "$1" "${version##* }" | sort --version-sort --check=quiet
+}
+
+stock_plugin_dir() {
+    local found
+    for found in /usr/lib/*/slurm-wlm /usr/lib*/slurm /usr/local/lib/slurm; do
+        if [[ -f $found/select_cons_tres.so ]]; then
+            echo "$found"
+            return
+        fi
+    done
+    fail "cannot find Slurm's own plugins"
+}
+
+default_lines() {
+    cat <<END
+ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=${ports[1]}
+SlurmdPort=${ports[0]}
+SlurmUser=root
+AuthInfo=socket=$CLUSTER/munge.socket
+StateSaveLocation=$CLUSTER/state
+SlurmctldPidFile=$CLUSTER/slurmctld.pid
+SlurmdPidFile=$CLUSTER/%n.pid
+SlurmdSpoolDir=$CLUSTER/spool/%n
+SlurmdParameters=config_overrides
+MailProg=/bin/true
+MpiDefault=none
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+ReturnToService=2
+KillWait=1
+SchedulerParameters=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=1
+TopologyPlugin=topology/tree
+PartitionName=all Nodes=ALL Default=YES DefaultTime=60
+END
+    # Slurm cannot be told an address to listen on, only to use that of the host's name.
+    if [[ $(getent ahostsv4 "$HOSTNAME") == '127.0.0.1 '* ]]; then
+        echo CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+    fi
+    # A ping that is never answered never times out, and a job whose prolog never ends is never
+    # sent to a node: it holds its resources, and gives them back at once when cancelled.
+    [[ -n $real_nodes ]] ||
+        printf '%s\n' SlurmdTimeout=0 MessageTimeout=3000 "PrologSlurmctld=$CLUSTER/endless"
+    [[ -z $prefix ]] ||
+        printf '%s\n' "PluginDir=$prefix/lib/espalier:$(stock_plugin_dir)" JobSubmitPlugins=espalier
+}
+
+# Each core comes with 1000 MB.
+node_lines() {
+    local node reach=State=IDLE
+    for node in "${!node_cores[@]}"; do
+        [[ -z $real_nodes ]] || reach=Port=${ports[node + 1]}
+        echo "NodeName=DEFAULT $reach RealMemory=$((node_cores[node] * 1000))"
+        echo "NodeName=n$node NodeAddr=127.0.0.1 Sockets=1 CoresPerSocket=${node_cores[node]}" \
+            "ThreadsPerCore=$threads${node_settings[node]-}"
+    done
+}
+
+write_gres_conf() {
+    local node
+    touch "$CLUSTER"/gpu{0..7}
+    for node in "${!node_gpus[@]}"; do
+        echo "NodeName=n$node Name=gpu File=$CLUSTER/gpu[0-$((node_gpus[node] - 1))]"
+    done >"$CLUSTER/gres.conf"
+}
+
+write_site() {
+    mkdir -p "$CLUSTER"/{state,spool}
+    printf '#!/bin/sh\nexec sleep infinity\n' >"$CLUSTER/endless"
+    chmod +x "$CLUSTER/endless"
+    {
+        node_lines
+        { default_lines && printf '%s\n' "${site_lines[@]}"; } | awk '
+            { key = $1; sub(/^#/, "", key) }
+            key !~ /^(PartitionName|NodeName)=/ { sub(/=.*/, "", key) }
+            !(key in line) { order[++count] = key }
+            { line[key] = $0 }
+            END { for (i = 1; i <= count; i++) print line[order[i]] }'
+    } >"$CLUSTER/slurm.conf"
+    echo "${prefix:+required $prefix/lib/espalier/spank_espalier.so}" >"$CLUSTER/plugstack.conf"
+    [[ -f $CLUSTER/topology.conf ]] || topology "$drawn_topology"
+    ((${#node_gpus[@]} == 0)) || write_gres_conf
+    [[ -n $real_nodes ]] || return 0
+    # Older versions have no "disabled", but their v1 plugin does nothing unless it is used.
+    if slurm_is_at_least 24.05; then echo CgroupPlugin=disabled; else echo CgroupPlugin=cgroup/v1; fi \
+        >"$CLUSTER/cgroup.conf"
+}
