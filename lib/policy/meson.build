@@ -1,0 +1,21 @@
+policy_library = shared_library('espalier-policy',
+  'file_io.cpp',
+  'job_record.cpp',
+  'placement_section.cpp',
+  'policy.cpp',
+  'policy_file.cpp',
+  'policy_store.cpp',
+  'span.cpp',
+  'suggest.cpp',
+  'text.cpp',
+  'wait.cpp',
+  'yaml_tree.cpp',
+  'yaml_value.cpp',
+  include_directories: lib_include,
+  dependencies: [fmt, yaml],
+  soversion: 0,
+  install: true,
+  install_rpath: '$ORIGIN')
+
+policy_dep = declare_dependency(link_with: policy_library, include_directories: lib_include,
+  dependencies: fmt)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <string>
@@ -44,7 +45,10 @@ struct Policy {
 // What a policy may refer to.
 struct Site {
     std::optional<std::vector<std::string>> partitions;  // unset: accept any name
+    bool allow_removed_partitions = false;               // accept names that are not listed, too
 };
+
+inline constexpr std::size_t max_policy_bytes = std::size_t{1} << 20;
 
 // Errors read "FILE:LINE: cause; remedy".
 Result<Policy> parse_policy(std::string_view text, std::string_view file, const Site& site);

@@ -37,4 +37,7 @@ std::string format_span(const Span& span, const LevelNames& names);
 // The site's name for a level, else "leaf" for level 1, else empty.
 std::string level_name(unsigned level, const LevelNames& names);
 
+// Whether `name`, in lower case, may name the level above those in `lower_levels`.
+Result<void> check_level_name(std::string_view name, const LevelNames& lower_levels);
+
 }  // namespace espalier

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policy/yaml_value.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "policy/suggest.hpp"
+#include "policy/text.hpp"
+
+namespace espalier::yaml {
+namespace {
+
+std::string describe(const Node& node) {
+    switch (node.kind) {
+        case Node::Kind::scalar:
+            return fmt::format("the text '{}'", printable(node.text));
+        case Node::Kind::list:
+            return "a list";
+        case Node::Kind::map:
+            return "a section";
+        case Node::Kind::empty:
+            break;
+    }
+    return "empty";
+}
+
+}  // namespace
+
+Result<void> Value::read_section(const std::vector<Key>& keys) const {
+    const auto given = entries();
+    if (!given) return tl::unexpected(given.error());
+
+    std::vector<std::string> names;
+    names.reserve(keys.size());
+    for (const auto& key : keys) names.push_back(key.name);
+
+    std::vector<const Value*> values(keys.size());
+    for (const auto& entry : *given) {
+        const auto known = std::ranges::find(names, lowercase(entry.key_));
+        if (known == names.end()) {
+            const auto where = key_.empty() ? "" : fmt::format(" under '{}'", printable(key_));
+            return entry.error(fmt::format("unknown key '{}'{}; {}", printable(entry.key_), where,
+                                           suggest(entry.key_, names)));
+        }
+        auto& value = values[known - names.begin()];
+        if (value != nullptr) return entry.repeats(value->line_);
+        value = &entry;
+    }
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (values[i] == nullptr) continue;
+        if (auto done = keys[i].read(*values[i]); !done) return done;
+    }
+    return {};
+}
+
+Result<std::vector<Value>> Value::entries() const {
+    if (node_->kind != Node::Kind::map && node_->kind != Node::Kind::empty) {
+        return wrong_type("write 'key: value' lines, with a space after each colon");
+    }
+    std::vector<Value> entries;
+    for (std::size_t i = 0; i + 1 < node_->children.size(); i += 2) {
+        const Node& key = *node_->children[i];
+        if (key.kind != Node::Kind::scalar) {
+            return tl::unexpected(
+                error_at(file_, key.line,
+                         fmt::format("a key is {}; put one name before the colon", describe(key))));
+        }
+        // The key's line, because yaml-cpp places an empty value at whatever follows it.
+        entries.push_back({*node_->children[i + 1], file_, key.text, key.line});
+    }
+    return entries;
+}
+
+Result<std::vector<Value>> Value::items() const {
+    if (node_->kind != Node::Kind::list && node_->kind != Node::Kind::empty) {
+        return wrong_type("write a list, as in [a, b]");
+    }
+    std::vector<Value> items;
+    for (const auto& item : node_->children) {
+        if (item->kind == Node::Kind::empty) {
+            return error(fmt::format("'{}' has an empty item; remove it", printable(key_)));
+        }
+        items.push_back({*item, file_, key_, item->line});
+    }
+    return items;
+}
+
+Result<std::string> Value::text() const {
+    if (node_->kind == Node::Kind::empty) return wrong_type("give it a value, or remove the key");
+    if (node_->kind != Node::Kind::scalar) return wrong_type("write a single value here");
+    return node_->text;
+}
+
+Result<bool> Value::boolean() const {
+    return one_of<bool>({{"true", true},
+                         {"false", false},
+                         {"yes", true},
+                         {"no", false},
+                         {"on", true},
+                         {"off", false}});
+}
+
+Result<std::size_t> Value::index_among(const std::vector<std::string>& words) const {
+    if (node_->kind != Node::Kind::scalar) return wrong_type("use " + list_choices(words));
+    const auto found = std::ranges::find(words, lowercase(node_->text));
+    if (found == words.end()) {
+        return error(fmt::format("{}: unknown value '{}'; {}", printable(key_),
+                                 printable(node_->text), suggest(node_->text, words)));
+    }
+    return static_cast<std::size_t>(found - words.begin());
+}
+
+tl::unexpected<Error> Value::error(std::string_view message) const {
+    return tl::unexpected(error_at(file_, line_, message));
+}
+
+tl::unexpected<Error> Value::repeats(int first_line) const {
+    return error(fmt::format("'{}' is already set on line {}; keep one of the two", printable(key_),
+                             first_line));
+}
+
+tl::unexpected<Error> Value::wrong_type(std::string_view remedy) const {
+    const auto subject = key_.empty() ? "the file" : fmt::format("'{}'", printable(key_));
+    return error(fmt::format("{} is {}; {}", subject, describe(*node_), remedy));
+}
+
+}  // namespace espalier::yaml
