@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <sstream>
 
 #include "policy/text.hpp"
@@ -128,40 +129,53 @@ private:
     std::size_t values_ = 0;
 };
 
-// YAML forbids these, but yaml-cpp misreads them or blames something else.
-Result<void> check_characters(std::string_view text, std::string_view file) {
+bool has_content(std::string_view line) {
+    const auto first = line.find_first_not_of(" \t");
+    return first != line.npos && line[first] != '#';
+}
+
+// Faults that yaml-cpp lets pass or blames on something else.
+std::optional<std::string> fault_in(std::string_view line) {
+    const auto control =
+        std::ranges::find_if(line, [](unsigned char c) { return c < ' ' && c != '\t'; });
+    if (control != line.end()) {
+        return fmt::format(
+            "binary data or a control character ({}); save the file as UTF-8 text with LF or CRLF "
+            "line ends",
+            printable({&*control, 1}));
+    }
+    if (line.find("\xc2\xa0") < line.find('#')) {
+        return "this line has a no-break space; type ordinary spaces";
+    }
+    if (has_content(line) && line.find('\t') < line.find_first_not_of(" \t")) {
+        return "this line is indented with a tab; indent with spaces";
+    }
+    return std::nullopt;
+}
+
+// The text to give to yaml-cpp, which would refuse a tab at the start of a blank or comment line.
+Result<std::string> checked_text(std::string_view text, std::string_view file) {
     const bool utf16 = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
-    if (utf16) return {};
+    if (utf16) return std::string(text);
+    std::string checked;
     int number = 0;
     for (auto line : split(text, '\n')) {
-        ++number;
+        if (number++ > 0) checked += '\n';
         if (line.ends_with('\r')) line.remove_suffix(1);
-        const auto control =
-            std::ranges::find_if(line, [](unsigned char c) { return c < ' ' && c != '\t'; });
-        if (control != line.end()) {
-            return tl::unexpected(error_at(
-                file, number,
-                fmt::format("binary data or a control character ({}); save the file as UTF-8 "
-                            "text with LF or CRLF line ends",
-                            printable({&*control, 1}))));
-        }
-        const auto content = line.find_first_not_of(" \t");
-        if (content != line.npos && line[content] != '#' && line.find('\t') < content) {
-            return tl::unexpected(
-                error_at(file, number, "this line is indented with a tab; indent with spaces"));
-        }
+        if (const auto fault = fault_in(line))
+            return tl::unexpected(error_at(file, number, *fault));
+        if (has_content(line) || line.find('\t') == line.npos) checked += line;
     }
-    return {};
+    return checked;
 }
 
 }  // namespace
 
 Result<std::shared_ptr<const Node>> parse(std::string_view text, std::string_view file) {
-    if (const auto checked = check_characters(text, file); !checked) {
-        return tl::unexpected(checked.error());
-    }
+    const auto checked = checked_text(text, file);
+    if (!checked) return tl::unexpected(checked.error());
     try {
-        std::istringstream stream{std::string(text)};
+        std::istringstream stream(*checked);
         YAML::Parser parser(stream);
         TreeBuilder builder;
         while (parser.HandleNextDocument(builder)) {
