@@ -1,0 +1,13 @@
+shared_module('spank_espalier',
+  'job_option.cpp',
+  'spank_espalier.cpp',
+  'submit_options.cpp',
+  '../compat/spank_command.cpp',
+  name_prefix: '',
+  include_directories: plugin_include,
+  dependencies: [policy_dep, slurm, dl],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
+  install: true,
+  install_dir: plugin_dir,
+  install_rpath: plugin_rpath)

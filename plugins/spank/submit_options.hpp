@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "policy/error.hpp"
+#include "spank/spank_api.hpp"
+
+namespace espalier::spank {
+
+// In every context: slurmstepd complains about an option that no plugin has declared.
+Result<void> declare_options(spank_t spank);
+
+// Before the options are read.
+void forget_enclosing_job();
+
+// After the options of each component of a job are read.
+Result<void> pass_options_on(spank_t spank);
+
+}  // namespace espalier::spank
