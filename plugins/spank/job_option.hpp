@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 
 #include "policy/error.hpp"
@@ -22,10 +21,11 @@ public:
     explicit JobOption(std::string variable) : variable_(std::move(variable)) {}
 
     // Whether a value that Slurm passed comes from the environment: from an enclosing job, or
-    // from the component before. It must be Slurm's own pointer, here and in offer().
+    // from the component before. It must be Slurm's own pointer, not a copy.
     bool is_inherited(const char* value) const;
 
-    void offer(const char* value);
+    // Slurm reads #SBATCH lines first, so the command line wins by coming last.
+    void offer(const char* value) { value_ = value; }
 
     // Puts the last value offered into the component just read, and starts on the next.
     Result<void> finish_component(spank_t spank);
@@ -33,7 +33,6 @@ public:
 private:
     std::string variable_;
     std::optional<std::string> value_;
-    std::set<const char*> previewed_;
 };
 
 }  // namespace espalier::spank
