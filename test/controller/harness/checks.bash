@@ -41,3 +41,11 @@ eventually() {
         sleep 0.1
     done
 }
+
+# between LEAST NUMBER MOST
+between() { (($1 <= $2 && $2 <= $3)) || fail "$2 is not between $1 and $3"; }
+
+# at_least NUMBER LEAST
+at_least() { (($1 >= $2)) || fail "$1 is less than $2"; }
+
+clock_has_passed() { ((EPOCHSECONDS > $1)); }

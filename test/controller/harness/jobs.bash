@@ -63,7 +63,10 @@ vacate() {
 }
 
 # field JOB NAME: a field of `scontrol show job` that has no spaces.
-field() { scontrol -o show job "$1" | tr ' ' '\n' | sed -n "s/^$2=//p"; }
+field() { [[ " $(scontrol -o show job "$1")" =~ \ $2=([^ ]*) ]] && echo "${BASH_REMATCH[1]}"; }
+
+# time_of JOB NAME: such a field as seconds since the epoch; fails if it is not set.
+time_of() { date -d "$(field "$1" "$2")" +%s; }
 
 comment_of() { scontrol show job "$1" | sed -n 's/ *$//; s/^ *SystemComment=//p'; }
 
@@ -71,7 +74,7 @@ comment_of() { scontrol show job "$1" | sed -n 's/ *$//; s/^ *SystemComment=//p'
 comment_has() { contains "$(comment_of "$1")" "${@:2}"; }
 
 # job_is JOB STATE...
-job_is() { equal "$(squeue -h -t all -j "$1" -o %T)" "${@:2}"; }
+job_is() { equal "$(field "$1" JobState)" "${@:2}"; }
 
 has_started() {
     if [[ -n $real_nodes ]]; then job_is "$1" RUNNING; else job_is "$1" CONFIGURING; fi
@@ -113,20 +116,54 @@ lands_on() {
     cancel "$job"
 }
 
+# declines OPTION...: such a job is valid but cannot start now.
+declines() {
+    if try_to_allocate "$@"; then
+        fail "started: salloc $*" "on:      $(drawing_of "$job")"
+    else
+        contains "$said" 'nodes are busy'
+    fi
+}
+
+# places_as_stock DRAWING 'OPTIONS'...: starts the cluster without Espalier, then with it. Each of
+# these jobs must start in both, and get the same.
+places_as_stock() {
+    local options words chosen=$prefix stock=()
+    use_stock
+    cluster "$1"
+    for options in "${@:2}"; do
+        read -ra words <<<"$options"
+        allocate "${words[@]}"
+        stock+=("$(drawing_of "$job")")
+        cancel "$job"
+    done
+    stop_daemons
+    prefix=$chosen
+    cluster "$1"
+    for options in "${@:2}"; do
+        read -ra words <<<"$options"
+        lands_on "${stock[0]}" "${words[@]}"
+        stock=("${stock[@]:1}")
+    done
+}
+
 # Prints how often the main scheduler and backfill have run.
 passes() { sdiag | awk '/Total cycles:/ { printf "%d ", $3 }'; }
 
-passed_since() {
+# tried_since JOB MAIN BACKFILL: both schedulers have run since these counts, or the job started.
+tried_since() {
     local main backfill
+    job_is "$1" PENDING || return 0
     read -r main backfill <<<"$(passes)"
-    ((main > $1 + 1 && backfill > $2))
+    ((main <= $2 || backfill <= $3)) || return 0
+    # Backfill skips its turn when no job has changed.
+    scontrol update JobId="$1" Comment=poked
+    return 1
 }
 
 # stays_pending JOB: both schedulers have had their turn and left it in the queue.
 stays_pending() {
     local main backfill
     read -r main backfill <<<"$(passes)"
-    job_is "$1" PENDING && eventually tried_or_started "$1" "$main" "$backfill" && job_is "$1" PENDING
+    eventually tried_since "$1" "$main" "$backfill" && job_is "$1" PENDING
 }
-
-tried_or_started() { passed_since "$2" "$3" || ! job_is "$1" PENDING; }

@@ -2,6 +2,8 @@
 # The cluster's configuration files. Changes take effect at the next start or reconfiguration.
 # shellcheck disable=SC2154 # The files of the harness share their variables.
 
+eager_scheduling=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
+
 default_site() {
     site_lines=() node_settings=() node_gpus=() threads=1 real_nodes='' prefix=''
     use_espalier "$ESPALIER_PREFIX"
@@ -24,6 +26,15 @@ with_slurmd() { real_nodes=yes; }
 # conf LINE...: adds to slurm.conf. A line replaces earlier ones for the same key or partition.
 conf() { site_lines+=("$@"); }
 
+scheduler_parameters() { conf "SchedulerParameters=$eager_scheduling,$1"; }
+
+# partition NAME SETTING...: over all nodes, unless the settings say otherwise.
+partition() {
+    local nodes=Nodes=ALL
+    [[ " $* " != *" Nodes="* ]] || nodes=
+    conf "PartitionName=$1 $nodes DefaultTime=60 ${*:2}"
+}
+
 # node_conf SETTINGS NODE...
 node_conf() {
     local node
@@ -45,6 +56,13 @@ policy() { printf '%s\n' "$@" >"$CLUSTER/espalier.yaml"; }
 
 # topology LINE...: writes topology.conf, in place of the drawing's switches.
 topology() { printf '%s\n' "$@" >"$CLUSTER/topology.conf"; }
+
+# Every node hangs on two leaves, one in each of two networks. For three drawn leaves of 3 nodes.
+two_rails() {
+    topology SwitchName={A,A2}' Nodes=n[1-3]' SwitchName={B,B2}' Nodes=n[4-6]' \
+        SwitchName={C,C2}' Nodes=n[7-9]' \
+        'SwitchName=T Switches=A,B,C' 'SwitchName=T2 Switches=A2,B2,C2'
+}
 
 # With no such line Slurm has no tree; the name of that plugin differs between versions.
 no_topology() { conf '#TopologyPlugin='; }
@@ -86,7 +104,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 ReturnToService=2
 KillWait=1
-SchedulerParameters=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
+SchedulerParameters=$eager_scheduling
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=1
