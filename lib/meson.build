@@ -1,4 +1,4 @@
 lib_include = include_directories('.')
 
-subdir('policy')
 subdir('topology')
+subdir('policy')

@@ -1,10 +1,12 @@
 policy_library = shared_library('espalier-policy',
+  'comment.cpp',
   'file_io.cpp',
   'job_record.cpp',
   'placement_section.cpp',
   'policy.cpp',
   'policy_file.cpp',
   'policy_store.cpp',
+  'refusal.cpp',
   'span.cpp',
   'suggest.cpp',
   'text.cpp',
@@ -12,10 +14,10 @@ policy_library = shared_library('espalier-policy',
   'yaml_tree.cpp',
   'yaml_value.cpp',
   include_directories: lib_include,
-  dependencies: [fmt, yaml],
+  dependencies: [fmt, yaml, topology_dep],
   soversion: 0,
   install: true,
   install_rpath: '$ORIGIN')
 
 policy_dep = declare_dependency(link_with: policy_library, include_directories: lib_include,
-  dependencies: fmt)
+  dependencies: [fmt, topology_dep])

@@ -1,0 +1,10 @@
+topology_lib = shared_library('espalier-topology',
+  'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp', 'shortfall.cpp', 'solver.cpp',
+  'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp',
+  include_directories: lib_include,
+  dependencies: fmt,
+  # The search's inner loops want vectorising, which -O2 does not do for them.
+  cpp_args: ['-ftree-vectorize'],
+  soversion: 0,
+  install: true)
+topology_dep = declare_dependency(link_with: topology_lib, include_directories: lib_include)

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "topology/subtree_search.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "topology/cover.hpp"
+#include "topology/node_search.hpp"
+#include "topology/switch_search.hpp"
+
+namespace espalier::search {
+namespace {
+
+// Whether any `count` of the nodes have `wanted` of a resource between them.
+bool implied(const Nodes& nodes, std::uint32_t Candidate::*resource, std::int64_t wanted,
+             std::int64_t count) {
+    if (wanted <= 0) return true;
+    std::vector<std::int64_t> amounts;
+    for (const auto* node : nodes) amounts.push_back(node->*resource);
+    const auto last = amounts.begin() + std::min(count, std::ssize(amounts));
+    std::nth_element(amounts.begin(), last, amounts.end());
+    return std::accumulate(amounts.begin(), last, std::int64_t{0}) >= wanted;
+}
+
+// Leaves out whatever the node count already ensures, and the node count itself.
+Goal goal_for(const Nodes& nodes, const Demand& demand) {
+    const bool cpus = !implied(nodes, &Candidate::cpus, demand.cpus, demand.min_nodes);
+    const bool gpus = !implied(nodes, &Candidate::gpus, demand.gpus, demand.min_nodes);
+    const auto gain = [](std::int64_t amount) { return static_cast<std::int32_t>(amount); };
+    if (cpus) {
+        return {Goal::Resource::cpus, gain(demand.cpus),
+                gpus ? static_cast<std::uint32_t>(demand.gpus) : 0};
+    }
+    if (gpus) return {Goal::Resource::gpus, gain(demand.gpus)};
+    return {Goal::Resource::nodes, gain(demand.min_nodes)};
+}
+
+// The switches that `nodes` use on each level, as far as the walk tells them apart.
+std::vector<std::uint32_t> switches_used(const Walk& walk, unsigned top_level, Nodes nodes) {
+    std::ranges::sort(nodes);
+    std::vector<std::uint32_t> used(top_level - 1);
+    auto next_used_run = walk.size();
+    for (auto at = walk.size(); at-- > 0;) {
+        const auto& step = walk[at];
+        const auto chosen = [&](auto* node) { return std::ranges::binary_search(nodes, node); };
+        if (std::ranges::any_of(step.nodes, chosen)) next_used_run = at;
+        if (!step.is_run() && (next_used_run < step.end || step.skip_to == Step::must_enter)) {
+            ++used[top_level - 1 - step.level];
+        }
+    }
+    return used;
+}
+
+bool needs_more(const std::vector<std::uint32_t>& counts, const Selection* rival) {
+    return rival && std::lexicographical_compare(rival->switches.begin(),
+                                                 rival->switches.begin() + std::ssize(counts),
+                                                 counts.begin(), counts.end());
+}
+
+}  // namespace
+
+SubtreeSearch::SubtreeSearch(const Pool& pool, const Demand& demand, const Pricing& price,
+                             std::uint64_t max_steps)
+    : pool_(pool),
+      demand_(demand),
+      price_(price),
+      steps_(max_steps),
+      last_resort_(max_steps * SolverOptions::single_demand_factor) {}
+
+std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection* rival) {
+    const auto nodes = pool_.optional_under(top);
+    auto goal = goal_for(nodes, demand_);
+    // The best set of any size is often of an allowed size, and much quicker to find.
+    if (goal.resource == Goal::Resource::nodes || demand_.min_nodes < demand_.max_nodes) {
+        auto selection = search(top, goal, rival);
+        if (!selection || supply_of(selection->nodes).meets(demand_)) return selection;
+    }
+    goal.counts_nodes = true;
+    goal.min_nodes = static_cast<std::int32_t>(demand_.min_nodes);
+    goal.max_nodes = static_cast<std::int32_t>(std::min(demand_.max_nodes, std::ssize(nodes)));
+    return search(top, goal, rival);
+}
+
+std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
+                                               const Selection* rival) {
+    const auto top_level = pool_.fabric()[top].level;
+    const auto walk = walk_below(top, pool_, goal, price_);
+    auto& switch_steps = goal.gpus == 0 ? last_resort_ : steps_;
+
+    auto corridor = open_corridor(walk, goal, top_level, switch_steps);
+    bool exact = corridor.has_value();
+    for (auto level = top_level - 1; exact && corridor && level > 0; --level) {
+        auto narrower = settle_level(walk, goal, *corridor, level, switch_steps);
+        exact = narrower.has_value();
+        if (narrower) corridor = std::move(narrower);
+        if (needs_more(corridor->counts, rival)) return std::nullopt;
+    }
+    if (exact && corridor) {
+        const auto takes =
+            cheapest_path(walk, goal, *corridor, goal.single() ? last_resort_ : steps_);
+        if (takes) return Selection{tightest_nodes(walk, goal, *takes), corridor->counts, true};
+    }
+
+    // Past a bound: keep the levels that are settled, and be greedy for the rest.
+    auto nodes = corridor ? tightest_nodes(walk, goal, any_path(walk, goal, *corridor)) : Nodes{};
+    if (!supply_of(nodes).meets(demand_)) {
+        std::ranges::stable_sort(nodes, std::greater{}, &Candidate::cpus);
+        auto fitting = cover(nodes, demand_);
+        if (!fitting) fitting = cover(pool_.optional_under(top), demand_);
+        if (!fitting) return std::nullopt;
+        nodes = std::move(*fitting);
+    }
+    trim(nodes, demand_, price_);
+    auto switches = switches_used(walk, top_level, nodes);
+    return Selection{std::move(nodes), std::move(switches), false};
+}
+
+}  // namespace espalier::search

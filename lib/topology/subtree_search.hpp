@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <optional>
+
+#include "topology/solver.hpp"
+#include "topology/walk.hpp"
+
+namespace espalier::search {
+
+// The optional nodes chosen below one switch.
+struct Selection {
+    Nodes nodes;
+    std::vector<std::uint32_t> switches;  // used on each level below it, from the top down
+    bool exact = true;
+};
+
+// Searches switch after switch for one job, within one bound on steps.
+class SubtreeSearch {
+public:
+    SubtreeSearch(const Pool& pool, const Demand& demand, const Pricing& price,
+                  std::uint64_t max_steps);
+
+    // The demand must fit under `top`. Unset if it needs more switches than `rival`.
+    std::optional<Selection> best_under(SwitchId top, const Selection* rival);
+
+private:
+    std::optional<Selection> search(SwitchId top, const Goal& goal, const Selection* rival);
+
+    const Pool& pool_;
+    Demand demand_;
+    Pricing price_;
+    StepCounter steps_;        // for what may be inexact
+    StepCounter last_resort_;  // for the rest
+};
+
+}  // namespace espalier::search
