@@ -4,4 +4,6 @@ plugin_include = include_directories('.')
 plugin_rpath = '$ORIGIN:$ORIGIN/..'
 
 subdir('compat')
-subdir('spank')
+foreach part : ['controller', 'select', 'topology', 'job_submit', 'spank']
+  subdir(part)
+endforeach

@@ -26,3 +26,29 @@ if slurm_release not in ['22.05', '24.11']
   error('Espalier supports Slurm 22.05 and 24.11, but @0@ is Slurm @1@'.format(slurm_source, slurm_release))
 endif
 summary('Slurm', '@0@.@1@'.format(slurm_release, slurm_number % 256))
+
+# The topology plugins to shadow, with their ids. On 22.05 the select plugin chooses the nodes.
+topology_ids = {}
+foreach name : slurm_release == '22.05' ? [] : ['tree', 'default']
+  topology_ids += {name: cc.compute_int('TOPOLOGY_PLUGIN_' + name.to_upper(), dependencies: slurm,
+    args: '-D_GNU_SOURCE', prefix: '#include <config.h>\n#include <src/interfaces/topology.h>')}
+endforeach
+
+compat_args = ['-D_GNU_SOURCE']
+
+# Linked into each shadow.
+shadow_dep = declare_dependency(
+  sources: files('shadow.c'),
+  compile_args: compat_args,
+  include_directories: plugin_include,
+  dependencies: [slurm, dl])
+
+# Linked into the private library.
+compat_lib = static_library('espalier-compat',
+  'attach.c', 'cluster.c', 'daemon.c', 'environment.c', 'job.c', 'job_test.c', 'offer_hook.c',
+  'offer_read.c', 'submission.c',
+  c_args: compat_args,
+  include_directories: plugin_include,
+  dependencies: [slurm, dl],
+  gnu_symbol_visibility: 'hidden',
+  pic: true)

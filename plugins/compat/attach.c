@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Joins the private library to the plugins, and makes sure that all of them are there.
+
+#include "compat/attach.h"
+
+#include <dlfcn.h>
+
+#include "compat/callbacks.h"
+#include "compat/slurm_private.h"
+
+static bool select_attached;
+static bool topology_attached;
+static int (*stock_node_init)(void);
+static int (*stock_job_begin)(job_record_t*);
+
+static void log_missing_shadow(const char* file_name, const char* setting) {
+    Dl_info self = {0};
+    dladdr(&select_attached, &self);
+    const char* slash = self.dli_fname ? strrchr(self.dli_fname, '/') : NULL;
+    const int length = slash ? (int)(slash - self.dli_fname) : 0;
+    error(
+        "espalier: Espalier's %s is not in force (PluginDir=%s). In slurm.conf set %s and put "
+        "%.*s first in PluginDir, then restart slurmctld; if it is first already, reinstall "
+        "Espalier, built for Slurm " SLURM_VERSION_STRING,
+        file_name, slurm_conf.plugindir, setting, length, slash ? self.dli_fname : "");
+}
+
+ESP_EXPORT bool espalier_attach_select(void* stock) {
+    // Slurm loads every select plugin that it finds, to read other clusters' messages.
+    if (xstrcmp(slurm_conf.select_type, "select/cons_tres") != 0) return false;
+    stock_node_init = (int (*)(void))dlsym(stock, "select_p_node_init");
+    stock_job_begin = (int (*)(job_record_t*))dlsym(stock, "select_p_job_begin");
+    select_attached = stock_node_init && stock_job_begin && esp_attach_job_test(stock) &&
+                      (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
+    return select_attached;
+}
+
+ESP_EXPORT bool espalier_attach_topology(void* stock) {
+    topology_attached = esp_attach_switch_table(stock) && esp_attach_offers(stock);
+    return topology_attached;
+}
+
+int espalier_attach_job_submit(void) {
+    if (select_attached) return SLURM_SUCCESS;
+    log_missing_shadow("select_cons_tres.so", "SelectType=select/cons_tres");
+    // A running 22.05 loads job_submit plugins on `scontrol reconfigure`, but not select plugins.
+    // Failing there would not stop the controller; it would make it refuse every job.
+    return job_list ? SLURM_SUCCESS : SLURM_ERROR;
+}
+
+ESP_EXPORT int espalier_stop(void) {
+    esp_on_stop();
+    return SLURM_SUCCESS;
+}
+
+// Slurm calls this whenever it has read slurm.conf and topology.conf.
+ESP_EXPORT int espalier_select_p_node_init(void) {
+    if (ESP_HOOK_IN_TOPOLOGY && !topology_attached &&
+        xstrcmp(slurm_conf.topology_plugin, "topology/tree") == 0) {
+        log_missing_shadow("topology_tree.so", "TopologyPlugin=topology/tree");
+        fatal("espalier: not starting without the topology shadow");
+    }
+    if (!xstrstr(slurm_conf.job_submit_plugins, "espalier")) {
+        error("espalier: --span is ignored; add espalier to JobSubmitPlugins in slurm.conf");
+    }
+    // Returning an error would make Slurm advise a clean start, which loses every job.
+    if (!esp_on_configured()) fatal("espalier: not starting; the error above has the remedy");
+    return stock_node_init();
+}
+
+ESP_EXPORT int espalier_select_p_job_begin(job_record_t* job) {
+    const int status = stock_job_begin(job);
+    if (status == SLURM_SUCCESS) esp_on_job_start((esp_job*)job);
+    return status;
+}

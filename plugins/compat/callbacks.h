@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// What the controller library does when Slurm calls. None of these throws.
+
+#include "compat/handles.h"
+
+ESP_BEGIN_C
+
+// The controller has read its configuration. Returns false if it must not run.
+bool esp_on_configured(void);
+void esp_on_stop(void);
+
+// Each returns whether the job fits.
+bool esp_on_job_test(esp_job_test* test);
+bool esp_on_offer(esp_offer* offer);
+
+void esp_on_job_start(esp_job* job);
+
+// Returns whether the job is accepted.
+bool esp_on_submission(esp_submission* submission);
+
+ESP_END_C

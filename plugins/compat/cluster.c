@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "compat/cluster.h"
+
+#include <dlfcn.h>
+
+#include "compat/slurm_private.h"
+
+#if ESP_HOOK_IN_TOPOLOGY
+// The table is the stock tree plugin's own.
+static switch_record_t* const* switch_table;
+static const int* switch_count;
+
+bool esp_attach_switch_table(void* stock_plugin) {
+    switch_table = dlsym(stock_plugin, "switch_record_table");
+    switch_count = dlsym(stock_plugin, "switch_record_cnt");
+    return (switch_table && switch_count) ||
+           xstrcmp(slurm_conf.topology_plugin, "topology/tree") != 0;
+}
+#else
+static switch_record_t* const* const switch_table = &switch_record_table;
+static const int* const switch_count = &switch_record_cnt;
+
+bool esp_attach_switch_table(void* stock_plugin) {
+    (void)stock_plugin;
+    return true;
+}
+#endif
+
+size_t esp_switch_count(void) {
+    const bool tree = xstrcmp(slurm_conf.topology_plugin, "topology/tree") == 0;
+    return tree && switch_table && *switch_table ? (size_t)*switch_count : 0;
+}
+
+esp_switch esp_switch_read(size_t index) {
+    const switch_record_t* record = &(*switch_table)[index];
+    if (record->level == 0) {
+        return (esp_switch){.name = record->name, .nodes = nodes_of(record->node_bitmap)};
+    }
+    return (esp_switch){.name = record->name,
+                        .children = record->switch_index,
+                        .child_count = record->num_switches};
+}
+
+uint32_t esp_node_limit(void) {
+    return node_record_count;
+}
+
+size_t esp_nodes_count(const esp_nodes* nodes) {
+    return nodes ? bit_set_count((bitstr_t*)nodes) : 0;
+}
+
+size_t esp_nodes_list(const esp_nodes* nodes, uint32_t* numbers) {
+    bitstr_t* bitmap = (bitstr_t*)nodes;
+    const bitoff_t first = bitmap ? bit_ffs(bitmap) : -1;
+    if (first < 0) return 0;
+    size_t count = 0;
+    for (bitoff_t at = first, last = bit_fls(bitmap); at <= last; at++) {
+        if (bit_test(bitmap, at)) numbers[count++] = at;
+    }
+    return count;
+}
+
+bool esp_nodes_contain(const esp_nodes* nodes, uint32_t number) {
+    bitstr_t* bitmap = (bitstr_t*)nodes;
+    return bitmap && number < bit_size(bitmap) && bit_test(bitmap, number);
+}
+
+uint32_t esp_node_gpus(const node_record_t* node) {
+    if (!node->gres_list) return 0;
+    const uint64_t count = gres_node_config_cnt(node->gres_list, "gpu");
+    return MIN(count, UINT16_MAX);
+}
+
+bool esp_node_read(uint32_t number, esp_node* node) {
+    const node_record_t* record = number < esp_node_limit() ? node_record_table_ptr[number] : NULL;
+    if (!record || !record->config_ptr) return false;
+    // Slurm goes by the configuration in some checks and by what the node reported in others.
+    *node = (esp_node){.cpus = MAX(record->cpus, record->config_ptr->cpus),
+                       .threads_per_core = record->tpc,
+                       .memory_mb = MAX(record->real_memory, record->config_ptr->real_memory),
+                       .gpus = esp_node_gpus(record),
+                       .weight = record->config_ptr->weight,
+                       .features = record->features ? record->features : ""};
+    return true;
+}
+
+size_t esp_partition_count(void) {
+    return list_count(part_list);
+}
+
+void esp_partitions_list(const esp_partition** partitions) {
+    esp_list_iterator* each = list_iterator_create(part_list);
+    for (const esp_partition* partition; (partition = list_next(each));) *partitions++ = partition;
+    list_iterator_destroy(each);
+}
+
+const char* esp_partition_name(const esp_partition* partition) {
+    return partition ? ((const part_record_t*)partition)->name : "";
+}
+
+const esp_nodes* esp_partition_nodes(const esp_partition* partition) {
+    return nodes_of(((const part_record_t*)partition)->node_bitmap);
+}
+
+bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
+                            uint32_t distribution, bool wants_switches, uint32_t cpus) {
+    return contiguous || (job_flags & SPREAD_JOB) ||
+           (distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY ||
+           (slurm_conf.select_type_param & CR_LLN) ||
+           (partition && ((partition->flags & PART_FLAG_LLN) || (partition->cr_type & CR_LLN))) ||
+           xstrcasestr(slurm_conf.topology_param, "dragonfly") ||
+           (!wants_switches && xstrcasestr(slurm_conf.topology_param, "TopoOptional")) ||
+           (cpus <= 1 && xstrcasestr(slurm_conf.sched_params, "pack_serial_at_end"));
+}

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "compat/daemon.h"
+
+#include "compat/slurm_private.h"
+
+void esp_log(esp_log_level level, const char* line) {
+    if (level == ESP_LOG_ERROR) {
+        error("espalier: %s", line);
+    } else if (level == ESP_LOG_INFO) {
+        info("espalier: %s", line);
+    } else {
+        debug("espalier: %s", line);
+    }
+}
+
+bool esp_config_path(const char* file_name, char* path, size_t size) {
+    char* found = get_extra_conf_path((char*)file_name);
+    const bool fits = (size_t)snprintf(path, size, "%s", found) < size;
+    xfree(found);
+    return fits;
+}
+
+const char* esp_state_folder(void) {
+    return slurm_conf.state_save_location;
+}
+
+bool esp_started_by_reconfiguration(void) {
+    return getenv("SLURMCTLD_RECONF") != NULL;
+}
+
+void esp_wake_scheduler(void) {
+    // Backfill skips its cycle unless something has changed since the last.
+    __atomic_store_n(&last_job_update, time(NULL), __ATOMIC_RELAXED);
+    queue_job_scheduler();
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "compat/job_test.h"
+
+#include <dlfcn.h>
+
+#include "compat/callbacks.h"
+#include "compat/slurm_private.h"
+
+// The arguments that Espalier only passes on.
+#if ESP_HOOK_IN_TOPOLOGY
+#define OTHER_PARAMETERS resv_exc_t *reserved, will_run_data_t *will_run
+#define OTHER_FIELDS      \
+    resv_exc_t* reserved; \
+    will_run_data_t* will_run;
+#define OTHER_ARGUMENTS(from) from reserved, from will_run
+#else
+#define OTHER_PARAMETERS bitstr_t* reserved
+#define OTHER_FIELDS bitstr_t* reserved;
+#define OTHER_ARGUMENTS(from) from reserved
+#endif
+
+struct esp_job_test {
+    job_record_t* job;
+    bitstr_t* nodes;
+    uint32_t min_nodes;
+    uint32_t max_nodes;
+    uint32_t wanted_nodes;
+    uint16_t mode;
+    esp_list* preemptable;
+    OTHER_FIELDS
+
+    // As they were before the first run, which changes them.
+    bitstr_t* offered;
+    time_t start_time;
+    uint64_t memory;
+
+    // Of the last run.
+    int status;
+    esp_list* victims;
+};
+
+typedef int job_test_function(job_record_t*, bitstr_t*, uint32_t, uint32_t, uint32_t, uint16_t,
+                              esp_list*, esp_list**, OTHER_PARAMETERS);
+static job_test_function* stock_job_test;
+
+bool esp_attach_job_test(void* stock_plugin) {
+    stock_job_test = (job_test_function*)dlsym(stock_plugin, "select_p_job_test");
+    return stock_job_test != NULL;
+}
+
+esp_job* esp_test_job(const esp_job_test* test) {
+    return (esp_job*)test->job;
+}
+
+esp_question esp_test_question(const esp_job_test* test) {
+    if (test->mode == SELECT_MODE_RUN_NOW) return ESP_START_NOW;
+    return test->mode == SELECT_MODE_WILL_RUN ? ESP_START_WHEN : ESP_START_EVER;
+}
+
+bool esp_test_is_backfill(const esp_job_test* test) {
+    return (test->job->bit_flags & BACKFILL_TEST) != 0;
+}
+
+bool esp_test_can_preempt(const esp_job_test* test) {
+    return test->preemptable && list_count(test->preemptable) > 0;
+}
+
+const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test) {
+    return nodes_of(test->nodes);
+}
+
+void esp_test_set_start(esp_job_test* test, time_t start) {
+    test->job->start_time = start;
+}
+
+// For "[a|b]" and "a*2" Slurm tests one feature at a time; the offered nodes tell which.
+static void keep_feature_being_tried(const esp_job_test* test) {
+    esp_list* features = test->job->details->feature_list_use;
+    if (!features) return;
+    bool one_at_a_time = false;
+    esp_list_iterator* each = list_iterator_create(features);
+    for (const job_feature_t* feature; (feature = list_next(each));) {
+        one_at_a_time |= feature->count > 0 || feature->op_code == ESP_FEATURE_OP_MATCHING_OR;
+    }
+    list_iterator_reset(each);
+    for (const job_feature_t* feature; one_at_a_time && (feature = list_next(each));) {
+        bitstr_t* having = feature->node_bitmap_avail;
+        if (having && bit_super_set(test->offered, having)) bit_and(test->nodes, having);
+    }
+    list_iterator_destroy(each);
+}
+
+static bool in_service_for(const job_record_t* job, int number) {
+    const node_record_t* node = node_record_table_ptr[number];
+    if (!node || IS_NODE_DOWN(node) || IS_NODE_DRAIN(node) || IS_NODE_FAIL(node) ||
+        IS_NODE_FUTURE(node) || IS_NODE_NO_RESPOND(node)) {
+        return false;
+    }
+    const slurmctld_resv_t* reservation = job->resv_ptr;
+    if (reservation && reservation->node_bitmap) {
+        if (bit_test(reservation->node_bitmap, number)) return true;
+        if (!(reservation->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES))) return false;
+    }
+    return !(node->node_state & (NODE_STATE_RES | NODE_STATE_MAINT));
+}
+
+static void widen_to_nodes_in_service(const esp_job_test* test) {
+    job_record_t* job = test->job;
+    if (!job->part_ptr->node_bitmap) return;
+    for (int number = 0; number < node_record_count; number++) {
+        if (bit_test(job->part_ptr->node_bitmap, number) && in_service_for(job, number)) {
+            bit_set(test->nodes, number);
+        }
+    }
+    if (job->details->exc_node_bitmap) bit_and_not(test->nodes, job->details->exc_node_bitmap);
+    job_req_node_filter(job, test->nodes, true);
+    keep_feature_being_tried(test);
+}
+
+esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
+    static const uint16_t modes[] = {[ESP_START_NOW] = SELECT_MODE_RUN_NOW,
+                                     [ESP_START_WHEN] = SELECT_MODE_WILL_RUN,
+                                     [ESP_START_EVER] = SELECT_MODE_TEST_ONLY};
+    job_record_t* job = test->job;
+    bit_copybits(test->nodes, test->offered);
+    job->start_time = test->start_time;
+    job->details->pn_min_memory = test->memory;
+    FREE_NULL_LIST(test->victims);
+    if (trial.on_nodes_in_service) widen_to_nodes_in_service(test);
+
+    test->status =
+        stock_job_test(job, test->nodes, test->min_nodes, test->max_nodes, test->wanted_nodes,
+                       modes[trial.question], trial.may_preempt ? test->preemptable : NULL,
+                       &test->victims, OTHER_ARGUMENTS(test->));
+    return (esp_outcome){.fits = test->status == SLURM_SUCCESS,
+                         .start = job->start_time,
+                         .victims = test->victims ? list_count(test->victims) : 0};
+}
+
+ESP_EXPORT int espalier_select_p_job_test(job_record_t* job, bitstr_t* nodes, uint32_t min_nodes,
+                                          uint32_t max_nodes, uint32_t wanted_nodes, uint16_t mode,
+                                          esp_list* preemptable, esp_list** victims,
+                                          OTHER_PARAMETERS) {
+    // Reservations are chosen through a job with no id; burst buffer jobs want no nodes.
+    const bool known_mode = mode == SELECT_MODE_RUN_NOW || mode == SELECT_MODE_WILL_RUN ||
+                            mode == SELECT_MODE_TEST_ONLY;
+    if (job->job_id == 0 || !job->details || !job->part_ptr || max_nodes == 0 || !known_mode) {
+        return stock_job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
+                              victims, OTHER_ARGUMENTS());
+    }
+    esp_job_test test = {job,
+                         nodes,
+                         min_nodes,
+                         max_nodes,
+                         wanted_nodes,
+                         mode,
+                         preemptable,
+                         OTHER_ARGUMENTS(),
+                         .offered = bit_copy(nodes),
+                         .start_time = job->start_time,
+                         .memory = job->details->pn_min_memory,
+                         .status = SLURM_ERROR};
+    if (!esp_on_job_test(&test) && test.status == SLURM_SUCCESS) {
+        // The last run found a place that Espalier turned down.
+        free_job_resources(&job->job_resrcs);
+        job->start_time = test.start_time;
+        FREE_NULL_LIST(test.victims);
+        test.status = SLURM_ERROR;
+    }
+    if (victims && test.victims) {
+        if (!*victims) *victims = list_create(NULL);
+        list_transfer(*victims, test.victims);
+    }
+    FREE_NULL_LIST(test.victims);
+    FREE_NULL_BITMAP(test.offered);
+    return test.status;
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// One call of select_p_job_test. Espalier answers it by running Slurm's own, once or several
+// times; the last run is the answer.
+
+#include "compat/handles.h"
+
+ESP_BEGIN_C
+
+typedef enum {
+    ESP_START_NOW,
+    ESP_START_WHEN,  // backfill and --test-only
+    ESP_START_EVER,  // a failure means never
+} esp_question;
+
+typedef struct {
+    esp_question question;
+    bool may_preempt;
+    bool on_nodes_in_service;  // all that the job could use, not just those offered
+} esp_trial;
+
+typedef struct {
+    bool fits;
+    time_t start;  // for ESP_START_WHEN
+    uint32_t victims;
+} esp_outcome;
+
+esp_job* esp_test_job(const esp_job_test* test);
+esp_question esp_test_question(const esp_job_test* test);
+bool esp_test_is_backfill(const esp_job_test* test);
+bool esp_test_can_preempt(const esp_job_test* test);
+
+esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
+
+// Of the last run.
+const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
+void esp_test_set_start(esp_job_test* test, time_t start);
+
+ESP_END_C

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// Slurm's private headers, and the names that differ between its releases. For the C files of
+// this folder only: from 24.11 the headers are not valid C++.
+
+#include "config.h"
+
+#include "slurm/slurm_errno.h"
+#include "src/common/bitstring.h"
+#include "src/common/list.h"
+#include "src/common/node_conf.h"
+#include "src/common/read_config.h"
+#include "src/common/xmalloc.h"
+#include "src/common/xstring.h"
+#include "src/slurmctld/reservation.h"
+#include "src/slurmctld/slurmctld.h"
+#include "src/slurmctld/state_save.h"
+
+#include "compat/handles.h"
+#include "compat/release.h"
+
+#if ESP_HOOK_IN_TOPOLOGY
+#include "src/interfaces/gres.h"
+#include "src/interfaces/select.h"
+#include "src/interfaces/topology.h"
+#include "src/plugins/topology/tree/switch_record.h"
+typedef list_t esp_list;
+typedef list_itr_t esp_list_iterator;
+typedef job_details_t esp_job_details;
+#define ESP_POWERED_DOWN_NODES power_down_node_bitmap
+#define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_MOR
+#define ESP_TAKES_WHOLE_NODES(details) (((details)->whole_node & WHOLE_NODE_REQUIRED) != 0)
+#else
+#include "src/common/gres.h"
+#include "src/common/select.h"
+#include "src/common/slurm_topology.h"
+#include "src/plugins/select/cons_common/cons_common.h"
+typedef struct xlist esp_list;
+typedef struct listIterator esp_list_iterator;
+typedef struct job_details esp_job_details;
+#define ESP_POWERED_DOWN_NODES power_node_bitmap
+#define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_XOR
+#define ESP_TAKES_WHOLE_NODES(details) ((details)->whole_node == WHOLE_NODE_REQUIRED)
+#endif
+
+static inline job_record_t* job_record_of(const esp_job* job) {
+    return (job_record_t*)job;
+}
+
+static inline const esp_nodes* nodes_of(const bitstr_t* bitmap) {
+    return (const esp_nodes*)bitmap;
+}
+
+// Slurm writes "not given" as 0, NO_VAL or INFINITE, each in two widths.
+static inline uint32_t given16(uint16_t value) {
+    return value >= NO_VAL16 ? 0 : value;
+}
+
+static inline uint32_t given32(uint32_t value) {
+    return value >= NO_VAL ? 0 : value;
+}
+
+// Shared by the files of this folder.
+bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
+                            uint32_t distribution, bool wants_switches, uint32_t cpus);
+const char* esp_environment_get(char* const* entries, uint32_t count, const char* name);
+void esp_environment_set(char*** entries, uint32_t* count, const char* name, const char* value);
+uint32_t esp_node_gpus(const node_record_t* node);
+bool esp_attach_offers(void* stock_plugin);
+bool esp_attach_switch_table(void* stock_plugin);
+bool esp_attach_job_test(void* stock_plugin);

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// A job as it is submitted, before Slurm has checked it or filled in defaults.
+
+#include "compat/handles.h"
+
+ESP_BEGIN_C
+
+// Zero or "" where the job does not say.
+typedef struct {
+    uint32_t user;
+    uint32_t min_nodes;
+    uint32_t max_nodes;
+    uint32_t cpus;
+    uint32_t tasks;
+    uint32_t tasks_per_node;
+    uint32_t cpus_per_task;
+    uint32_t cpus_per_node;
+    uint32_t threads_per_core;
+    bool overcommit;
+    uint64_t memory_mb;
+    uint64_t memory_mb_per_cpu;  // only where the site accounts for memory
+    const char* constraint;
+    const char* gres_per_job;
+    const char* gres_per_node;
+    const char* gres_per_task;
+    const esp_nodes* required;
+    const esp_nodes* excluded;
+} esp_submitted_job;
+
+esp_submitted_job esp_submission_read(esp_submission* submission);
+
+// The partitions it asks for. None if Slurm has yet to settle them, or will refuse them itself.
+size_t esp_submission_partitions(esp_submission* submission, const esp_partition* const** list);
+
+bool esp_submission_layout_is_dictated(const esp_submission* submission,
+                                       const esp_partition* partition, bool has_span);
+
+const char* esp_submission_variable(const esp_submission* submission, const char* name);
+void esp_submission_set_variable(esp_submission* submission, const char* name, const char* value);
+
+// Adds a line to what the user is told.
+void esp_submission_tell(esp_submission* submission, const char* line);
+
+ESP_END_C

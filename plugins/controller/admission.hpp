@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "controller/site.hpp"
+
+namespace espalier::controller {
+
+// Turns a submission's options into its record, or says why the job can never run.
+// `site` is null if the select shadow is not in force.
+Result<void> admit(esp_submission* submission, const SiteState* site);
+
+}  // namespace espalier::controller

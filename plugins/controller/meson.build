@@ -1,0 +1,14 @@
+# Opened only inside slurmctld, which provides the symbols that it leaves undefined.
+controller_lib = shared_library('espalier-controller',
+  'admission.cpp', 'alarm.cpp', 'callbacks.cpp', 'job_notes.cpp', 'narrowing.cpp',
+  'scheduling.cpp', 'site.cpp',
+  include_directories: plugin_include,
+  dependencies: [policy_dep, topology_dep, threads, dl],
+  link_whole: compat_lib,
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
+  link_depends: 'exports.map',
+  override_options: ['b_lundef=false'],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugin_dir,
+  install_rpath: plugin_rpath)

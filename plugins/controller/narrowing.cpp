@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "controller/narrowing.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "compat/job.h"
+#include "controller/log.hpp"
+
+namespace espalier::controller {
+namespace {
+
+// Slurm's choice of nodes is not told who asked, but runs on the asker's thread.
+thread_local Narrowing* current = nullptr;
+
+Request request_of(const esp_request& asked) {
+    const auto count = asked.wants_most_nodes     ? Request::Count::most
+                       : asked.wants_fewest_nodes ? Request::Count::fewest
+                                                  : Request::Count::cheapest;
+    return {asked.min_nodes, asked.max_nodes, count, asked.cpus, asked.gpus, asked.exclusive};
+}
+
+std::vector<Candidate> candidates_of(std::span<const esp_candidate> offered) {
+    std::vector<Candidate> candidates;
+    candidates.reserve(offered.size());
+    for (const auto& node : offered) {
+        if (node.cpus == 0 && !node.required) continue;
+        candidates.push_back(
+            {.node = NodeId{node.node},
+             .cpus = node.cpus,
+             .gpus = node.gpus,
+             .required = node.required,
+             .tier = (node.must_boot ? 2U : 0U) + (node.outside_reservation ? 1U : 0U),
+             .weight = node.weight,
+             .cores = node.cores,
+             .spare_gpus = node.spare_gpus,
+             .free_cpus = node.free_cpus,
+             .idle = node.idle});
+    }
+    return candidates;
+}
+
+// By Slurm's own figures, so that where this fails Slurm would.
+bool may_suffice(std::span<const esp_candidate> nodes, const esp_request& request) {
+    std::vector<std::uint64_t> cpus;
+    for (const auto& node : nodes) cpus.push_back(node.most_cpus);
+    const auto last = cpus.begin() + std::min<std::size_t>(cpus.size(), request.most_nodes);
+    std::nth_element(cpus.begin(), last, cpus.end(), std::greater{});
+    return nodes.size() >= request.min_nodes &&
+           std::accumulate(cpus.begin(), last, std::uint64_t{0}) >= request.cpus;
+}
+
+}  // namespace
+
+struct Narrowing::Offer {
+    esp_offer* handle;
+    esp_request request;
+    std::vector<esp_candidate> nodes;  // in order
+};
+
+esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
+    job_ = esp_test_job(test);
+    marks_are_current_ = esp_test_question(test) != ESP_START_WHEN && !trial.on_nodes_in_service;
+    settings_.solver.level_only = trial.question == ESP_START_EVER;
+    auto* const outer = std::exchange(current, this);
+    const auto outcome = esp_test_run(test, trial);
+    current = outer;
+    return outcome;
+}
+
+bool Narrowing::on_offer(esp_offer* offer) noexcept {
+    if (current == nullptr) return esp_offer_take_any(offer);
+    bool taken = false;
+    if (guarded("the choice of nodes", [&] { taken = current->answer(offer); })) return taken;
+    // A span is a promise: its job waits rather than break it.
+    return current->settings_.solver.max_level == unlimited && esp_offer_take_any(offer);
+}
+
+bool Narrowing::answer(esp_offer* handle) {
+    report_ = {.offers = report_.offers + 1, .solved = {}};
+    if (report_.offers > settings_.max_offers) return false;
+    const bool unconfined = settings_.solver.max_level == unlimited;
+    if (settings_.style == Style::confine && unconfined) return esp_offer_take_any(handle);
+    if (report_.offers == 1 && !settings_.solver.level_only &&
+        esp_offer_opens_with_rehearsal(handle)) {
+        if (settings_.style == Style::observe) return esp_offer_take_any(handle);
+        esp_offer_pass_rehearsal(handle);
+        return true;
+    }
+
+    Offer offer{handle, esp_offer_request(handle),
+                std::vector<esp_candidate>(esp_offer_size(handle))};
+    offer.nodes.resize(esp_offer_read(handle, marks_are_current_, offer.nodes.data()));
+    if (settings_.style == Style::confine || (offer.request.prefers_busy_nodes && unconfined)) {
+        return leave_to_slurm(offer);
+    }
+    report_.solved =
+        place(fabric_, candidates_of(offer.nodes), request_of(offer.request), settings_.solver);
+    if (settings_.style == Style::observe) return esp_offer_take_any(handle);
+    if (report_.solved) return take_solved(offer, *report_.solved) || leave_to_slurm(offer);
+
+    // Slurm may count more generously, and it words the refusal of a job that can never run.
+    return unconfined && (settings_.solver.level_only || may_suffice(offer.nodes, offer.request)) &&
+           esp_offer_take_any(handle);
+}
+
+bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
+    // Slurm's own search may meet --switches with more switches above the leaves, or wait for it.
+    const auto leaf_limit = esp_job_leaf_limit(job_);
+    if (leaf_limit > 0 && !settings_.solver.level_only &&
+        fabric_.footprint(placement.nodes).value_or(Footprint{}).leaves > leaf_limit) {
+        return false;
+    }
+    std::vector<std::uint32_t> nodes;
+    for (const auto node : placement.nodes) nodes.push_back(index_of(node));
+    report_.narrowed = esp_offer_take_exactly(offer.handle, nodes.data(), nodes.size());
+    if (report_.narrowed) return true;
+
+    // Slurm settles the details of GPUs only now.
+    report_.widened = true;
+    if (take_under(offer, placement.top)) return true;
+    return std::ranges::any_of(fabric_.ancestors(placement.top), [&](SwitchId top) {
+        return fabric_[top].level <= settings_.solver.max_level && take_under(offer, top);
+    });
+}
+
+bool Narrowing::take_under(const Offer& offer, SwitchId top) {
+    std::vector<esp_candidate> below;
+    std::vector<std::uint32_t> nodes;
+    for (const auto node : fabric_[top].nodes) {
+        const auto found =
+            std::ranges::lower_bound(offer.nodes, index_of(node), {}, &esp_candidate::node);
+        if (found == offer.nodes.end() || found->node != index_of(node)) continue;
+        below.push_back(*found);
+        nodes.push_back(found->node);
+    }
+    report_.narrowed = !below.empty() && may_suffice(below, offer.request) &&
+                       esp_offer_take_among(offer.handle, nodes.data(), nodes.size());
+    return report_.narrowed;
+}
+
+bool Narrowing::leave_to_slurm(const Offer& offer) {
+    const auto limit = settings_.solver.max_level;
+    if (limit == unlimited) return esp_offer_take_any(offer.handle);
+    // Each switch within the span that no other one covers.
+    for (std::uint32_t at = 0; at < fabric_.switches().size(); ++at) {
+        const SwitchId top{at};
+        if (fabric_[top].level > limit) break;
+        const auto above = fabric_.ancestors(top);
+        if (!above.empty() && fabric_[above.front()].level <= limit) continue;
+        if (take_under(offer, top)) return true;
+    }
+    return false;
+}
+
+}  // namespace espalier::controller

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <optional>
+
+#include "compat/job_test.h"
+#include "compat/offer.h"
+#include "topology/solver.hpp"
+
+namespace espalier::controller {
+
+// Answers the offers that Slurm makes during one run of its job test.
+class Narrowing {
+public:
+    enum class Style {
+        solve,    // choose the nodes
+        confine,  // let Slurm choose, within the span
+        observe,  // let Slurm choose, and keep what the choice would have been
+    };
+
+    struct Settings {
+        Style style = Style::solve;
+        SolverOptions solver;
+        // Slurm makes further offers of cores that are in use, to share or suspend their jobs.
+        unsigned max_offers = unlimited;
+    };
+
+    struct Report {
+        unsigned offers = 0;
+        std::optional<Placement> solved;  // for the last offer
+        bool narrowed = false;            // the last offer was taken from fewer nodes than it had
+        bool widened = false;             // Slurm turned the solved set down
+    };
+
+    Narrowing(const Fabric& fabric, const Settings& settings)
+        : fabric_(fabric), settings_(settings) {}
+
+    esp_outcome run(esp_job_test* test, const esp_trial& trial);
+    const Report& report() const { return report_; }
+
+    // Outside run(), Slurm chooses as it would alone.
+    static bool on_offer(esp_offer* offer) noexcept;
+
+private:
+    struct Offer;
+
+    bool answer(esp_offer* handle);
+    bool take_solved(const Offer& offer, const Placement& placement);
+    bool take_under(const Offer& offer, SwitchId top);
+    bool leave_to_slurm(const Offer& offer);
+
+    const Fabric& fabric_;
+    Settings settings_;
+    Report report_;
+    esp_job* job_ = nullptr;
+    bool marks_are_current_ = false;
+};
+
+}  // namespace espalier::controller

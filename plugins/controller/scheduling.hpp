@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "controller/job_notes.hpp"
+
+namespace espalier::controller {
+
+// Answers Slurm's question about a job under the policy, and returns whether the job fits.
+bool test_job(esp_job_test* test, JobNotes& notes, const SiteState& site);
+
+// Logs what is worth knowing about the test that has just started the job.
+void log_start(const JobNotes& notes, const SiteState& site);
+
+}  // namespace espalier::controller

@@ -1,0 +1,9 @@
+shared_module('job_submit_espalier', 'job_submit_espalier.c',
+  name_prefix: '',
+  include_directories: plugin_include,
+  dependencies: slurm,
+  link_with: controller_lib,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugin_dir,
+  install_rpath: plugin_rpath)
