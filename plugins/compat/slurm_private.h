@@ -21,6 +21,7 @@
 #include "compat/release.h"
 
 #if ESP_HOOK_IN_TOPOLOGY
+#include "src/common/job_features.h"
 #include "src/interfaces/gres.h"
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
