@@ -61,6 +61,8 @@ struct Corridor {
     std::vector<std::uint32_t> counts;  // of switches on the settled levels, from the top down
 };
 
+inline constexpr unsigned no_level = unlimited;
+
 // Calls `visit` with each move from `state` at step `at`. Entering a switch on `searched_level`
 // counts as unsettled. With `whole_runs`, part of a run is tried only if the goal keeps track of
 // more than the gain.

@@ -1,5 +1,5 @@
 topology_lib = shared_library('espalier-topology',
-  'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp', 'shortfall.cpp', 'solver.cpp',
+  'cost_bound.cpp', 'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp', 'shortfall.cpp', 'solver.cpp',
   'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp',
   include_directories: lib_include,
   dependencies: fmt,

@@ -3,10 +3,11 @@
 
 #include <map>
 
+#include "topology/cost_bound.hpp"
+
 namespace espalier::search {
 namespace {
 
-constexpr unsigned no_level = unlimited;
 constexpr std::uint32_t no_choice = unlimited;
 
 // Nodes taken from a run, linked to the choice before.
@@ -46,8 +47,16 @@ Cost times(const Cost& cost, std::uint32_t count) {
 
 class NodeSearch {
 public:
-    NodeSearch(const Walk& walk, const Goal& goal, const Corridor& corridor)
-        : walk_(walk), goal_(goal), corridor_(corridor), fronts_(corridor.layers.size()) {}
+    // With a bound, only paths whose leading cost is at most `ceiling` are followed.
+    NodeSearch(const Walk& walk, const Goal& goal, const Corridor& corridor,
+               const CostBound* bound = nullptr, std::uint64_t ceiling = 0)
+        : walk_(walk),
+          goal_(goal),
+          corridor_(corridor),
+          bound_(bound),
+          // The margin is for rounding in the bound.
+          ceiling_(static_cast<double>(ceiling) * (1 + 1e-9) + 0.5),
+          fronts_(corridor.layers.size()) {}
 
     std::optional<Takes> run(StepCounter& steps) {
         fronts_[0] = {Front{Label{}}};
@@ -110,7 +119,9 @@ private:
                 next.cost += cost;
                 next.gain = std::min(goal_.gain, next.gain + gain);
                 next.last = {next.last.previous, at, taken};
-                offer(fronts_[move.to][row->cell(count)], next);
+                if (within_ceiling(move.to, row->cell(count), next)) {
+                    offer(fronts_[move.to][row->cell(count)], next);
+                }
                 if (next.gain < goal_.gain) continue;
                 if (!goal_.counts_nodes) useful_end = label;
                 break;
@@ -120,9 +131,17 @@ private:
         return work;
     }
 
+    bool within_ceiling(std::uint32_t at, std::size_t cell, const Label& label) const {
+        return bound_ == nullptr || static_cast<double>(bound_->leading(label.cost)) +
+                                            bound_->still_to_pay(at, cell, label.gain) <=
+                                        ceiling_;
+    }
+
     const Walk& walk_;
     const Goal& goal_;
     const Corridor& corridor_;
+    const CostBound* bound_;
+    double ceiling_;
     std::vector<std::vector<Front>> fronts_;  // by step and cell
     std::vector<Choice> choices_;
 };
@@ -130,8 +149,21 @@ private:
 }  // namespace
 
 std::optional<Takes> cheapest_path(const Walk& walk, const Goal& goal, const Corridor& corridor,
-                                   StepCounter& steps) {
-    return NodeSearch(walk, goal, corridor).run(steps);
+                                   StepCounter& steps, std::uint64_t steps_per_cell) {
+    if (!goal.single()) return NodeSearch(walk, goal, corridor).run(steps);
+    // The bound takes a dozen passes over the corridor, which only a search that is wide repays.
+    std::uint64_t cells = 0;
+    for (const auto& layer : corridor.layers) cells += layer.cells.size();
+    StepCounter quick(steps_per_cell * cells);
+    if (auto takes = NodeSearch(walk, goal, corridor).run(quick)) return takes;
+
+    const CostBound bound(walk, goal, corridor);
+    for (std::uint64_t margin = 1; steps.spend(0); margin *= 3) {
+        const auto ceiling = std::min(bound.highest(), bound.lowest() + margin);
+        auto takes = NodeSearch(walk, goal, corridor, &bound, ceiling).run(steps);
+        if (takes || ceiling == bound.highest()) return takes;
+    }
+    return std::nullopt;
 }
 
 Takes any_path(const Walk& walk, const Goal& goal, const Corridor& corridor) {

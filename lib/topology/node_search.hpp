@@ -10,9 +10,10 @@ namespace espalier::search {
 // A path: how many nodes it takes at each step of the walk.
 using Takes = std::vector<std::int32_t>;
 
-// The cheapest path through the corridor. Unset if the bound on steps is passed.
+// The cheapest path through the corridor. Unset if the bound on steps is passed. A plain search
+// gets `steps_per_cell` before one that prunes by cost takes over.
 std::optional<Takes> cheapest_path(const Walk& walk, const Goal& goal, const Corridor& corridor,
-                                   StepCounter& steps);
+                                   StepCounter& steps, std::uint64_t steps_per_cell);
 
 // Some path through the corridor, found at once.
 Takes any_path(const Walk& walk, const Goal& goal, const Corridor& corridor);

@@ -79,7 +79,7 @@ std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> 
         return placement_of(*nodes, pool, tops.front(), true);
     }
 
-    SubtreeSearch search(pool, demand, price, options.max_steps);
+    SubtreeSearch search(pool, demand, price, options);
     std::optional<Selection> best;
     SwitchId best_top{};
     bool exact = true;

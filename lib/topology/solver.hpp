@@ -19,6 +19,9 @@ struct SolverOptions {
     // one gets `single_demand_factor` times as many.
     std::uint64_t max_steps = 4'000'000;
     static constexpr std::uint64_t single_demand_factor = 100;
+
+    // When a plain search gives way to one that prunes by cost. Both find the same cost.
+    std::uint64_t plain_steps_per_cell = 30;
 };
 
 struct Placement {

@@ -60,19 +60,28 @@ bool needs_more(const std::vector<std::uint32_t>& counts, const Selection* rival
 }  // namespace
 
 SubtreeSearch::SubtreeSearch(const Pool& pool, const Demand& demand, const Pricing& price,
-                             std::uint64_t max_steps)
+                             const SolverOptions& options)
     : pool_(pool),
       demand_(demand),
       price_(price),
-      steps_(max_steps),
-      last_resort_(max_steps * SolverOptions::single_demand_factor) {}
+      plain_steps_per_cell_(options.plain_steps_per_cell),
+      steps_(options.max_steps),
+      last_resort_(options.max_steps * SolverOptions::single_demand_factor) {}
 
 std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection* rival) {
     const auto nodes = pool_.optional_under(top);
     auto goal = goal_for(nodes, demand_);
-    // The best set of any size is often of an allowed size, and much quicker to find.
+    // The best set for part of the demand often meets the rest too, and is much quicker to find.
+    std::vector<Goal> parts;
+    if (goal.gpus > 0) {
+        parts.push_back({Goal::Resource::gpus, static_cast<std::int32_t>(goal.gpus)});
+        parts.push_back({Goal::Resource::cpus, goal.gain});
+    }
     if (goal.resource == Goal::Resource::nodes || demand_.min_nodes < demand_.max_nodes) {
-        auto selection = search(top, goal, rival);
+        parts.push_back(goal);
+    }
+    for (const auto& part : parts) {
+        auto selection = search(top, part, rival);
         if (!selection || supply_of(selection->nodes).meets(demand_)) return selection;
     }
     goal.counts_nodes = true;
@@ -96,8 +105,8 @@ std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
         if (needs_more(corridor->counts, rival)) return std::nullopt;
     }
     if (exact && corridor) {
-        const auto takes =
-            cheapest_path(walk, goal, *corridor, goal.single() ? last_resort_ : steps_);
+        const auto takes = cheapest_path(
+            walk, goal, *corridor, goal.single() ? last_resort_ : steps_, plain_steps_per_cell_);
         if (takes) return Selection{tightest_nodes(walk, goal, *takes), corridor->counts, true};
     }
 

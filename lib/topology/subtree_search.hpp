@@ -19,7 +19,7 @@ struct Selection {
 class SubtreeSearch {
 public:
     SubtreeSearch(const Pool& pool, const Demand& demand, const Pricing& price,
-                  std::uint64_t max_steps);
+                  const SolverOptions& options);
 
     // The demand must fit under `top`. Unset if it needs more switches than `rival`.
     std::optional<Selection> best_under(SwitchId top, const Selection* rival);
@@ -30,6 +30,7 @@ private:
     const Pool& pool_;
     Demand demand_;
     Pricing price_;
+    std::uint64_t plain_steps_per_cell_;
     StepCounter steps_;        // for what may be inexact
     StepCounter last_resort_;  // for the rest
 };

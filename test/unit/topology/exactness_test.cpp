@@ -31,6 +31,7 @@ public:
         made.candidates = candidates(nodes);
         made.request = request(kind, made.candidates);
         made.options.weights_first = chance(2);
+        if (chance(2)) made.options.plain_steps_per_cell = 0;
         if (chance(5)) made.options.max_level = between(1, 3);
         return made;
     }
