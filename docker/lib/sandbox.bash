@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# A sandbox is a named group of containers with a network, volumes and a cgroup of their own.
+# These functions work on the one that the variable sandbox names.
+# shellcheck disable=SC2034,SC2154 # The files in this folder share their variables.
+
+# shellcheck source=docker/lib/engine.bash
+source "$checkout/docker/lib/engine.bash"
+# shellcheck source=docker/lib/cgroups.bash
+source "$checkout/docker/lib/cgroups.bash"
+# shellcheck source=docker/lib/images.bash
+source "$checkout/docker/lib/images.bash"
+
+# open_sandbox VERSION: sets run_flags to the options for its containers, and build_flags to
+# the further ones for those that run docker/inside/build.
+open_sandbox() {
+    make_cgroup "$sandbox"
+    require_image "$1"
+    local options=(--internal --label "espalier.sandbox=$sandbox")
+    [[ $engine_name != podman ]] || options+=(--disable-dns)
+    quietly "create the network $sandbox" "${engine[@]}" network create "${options[@]}" "$sandbox"
+    # Without label=disable, SELinux would want the checkout relabelled.
+    run_flags=(--label "espalier.sandbox=$sandbox" --network "$sandbox" "${ulimits[@]}"
+        "${cgroup_flags[@]}" --security-opt label=disable --volume "$checkout:/src:ro")
+    mkdir -p "$checkout/.cache/slurm-$1"
+    build_flags=(--volume "$checkout/.cache/slurm-$1:/build" --env "ESPALIER_IMAGE=$image")
+}
+
+# add_volume NAME PATH: mounts it in every container started from now on.
+add_volume() {
+    have_volume "$1" || quietly "create the volume $sandbox.$1" \
+        "${engine[@]}" volume create --label "espalier.sandbox=$sandbox" "$sandbox.$1"
+    run_flags+=(--volume "$sandbox.$1:$2")
+}
+
+have_volume() { "${engine[@]}" volume inspect "$sandbox.$1" >/dev/null 2>&1; }
+
+# in_sandbox LISTING...: what the engine's listing shows of this sandbox.
+in_sandbox() { "${engine[@]}" "$@" --quiet --filter "label=espalier.sandbox=$sandbox"; }
+
+# close_sandbox [VOLUME]: removes all of it, except that volume.
+close_sandbox() {
+    local found options=(--force)
+    [[ $engine_name != podman ]] || options+=(--time 0 --ignore)
+    mapfile -t found < <(in_sandbox ps --all)
+    ((${#found[@]} == 0)) ||
+        quietly "remove the containers of $sandbox" "${engine[@]}" rm "${options[@]}" "${found[@]}"
+    mapfile -t found < <(in_sandbox volume ls | grep -vxF "$sandbox.${1-}")
+    ((${#found[@]} == 0)) ||
+        quietly "remove the volumes of $sandbox" "${engine[@]}" volume rm "${found[@]}"
+    [[ -z $(in_sandbox network ls) ]] ||
+        quietly "remove the network $sandbox" "${engine[@]}" network rm "$sandbox"
+    remove_cgroup "$sandbox"
+}
+
+# Sets stdio_flags to the options that hand the caller's input, and terminal if any, to a command.
+choose_stdio_flags() {
+    stdio_flags=(--interactive)
+    if [[ -t 0 && -t 1 ]]; then stdio_flags+=(--tty --env "TERM=${TERM:-dumb}"); fi
+}
