@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Runs the same jobs under stock Slurm and under Espalier, and shows both outcomes side by side.
 
-# The cores that other jobs hold, and srun's options.
+# The cores that other jobs hold, and srun's options: cases in which stock Slurm scatters a job.
 demo_jobs=(
-    'n1=4 n3=4 n7=2|-N3 --exclusive'
+    'n2=4|-n24'
+    'n4=4 n8=8|-N4 --exclusive'
+    'n3=3 n4=4 n5=7 n8=8|-n16'
 )
 
 compare_flavours() {
