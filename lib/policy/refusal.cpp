@@ -43,7 +43,7 @@ Result<void> check_fabric(const Fabric& fabric, std::span<const Candidate> nodes
 
 Result<Span> read_span_option(std::string_view text, const Fabric& fabric,
                               const LevelNames& names) {
-    const auto span = parse_span(text, names);
+    auto span = parse_span(text, names);
     if (!span) return failure("--span: " + span.error().message);
     if (span->kind != Span::Kind::level || span->level <= fabric.depth()) return span;
     if (fabric.empty()) {
