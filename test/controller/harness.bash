@@ -48,7 +48,7 @@ show_cluster() {
     for log in "$CLUSTER"/slurmctld.log "$CLUSTER"/slurmd.log; do
         [[ -f $log ]] || continue
         echo "--- the end of ${log##*/}"
-        grep -vE 'state (save )?file|pmix|MessageTimeout|missing socket|Zero Bytes' "$log" |
+        grep -vE 'state (save )?file|pmix|MessageTimeout|missing socket|Zero Bytes|poked|_rpc_update_job' "$log" |
             tail -n "${ESPALIER_LOG_LINES:-25}"
     done
 }

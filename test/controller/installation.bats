@@ -37,6 +37,7 @@ refuses_to_start_without() {
 
 @test "the controller refuses to start with another SelectType" {
     conf SelectType=select/linear SelectTypeParameters=CR_Memory
+    no_topology
     prepare_cluster '[8 8]'
     controller_refuses_to_start
     logged espalier cons_tres

@@ -73,6 +73,7 @@ load harness
 }
 
 @test "a job is not refused because nodes are out of service for now" {
+    with_slurmd
     cluster '[8 8 8][8 8]'
     scontrol update NodeName=n3 State=DRAIN Reason=test
     submit -N3 --span=leaf

@@ -104,7 +104,8 @@ reconfigure() {
     write_site
     mark_log
     timeout 60 scontrol reconfigure
-    controller_answers || fail "the controller did not survive the reconfiguration"
+    controller_answers || fail "the controller did not survive the reconfiguration" || return
+    if [[ -n $real_nodes ]]; then eventually nodes_are_up; fi
 }
 
 start_nodes() {

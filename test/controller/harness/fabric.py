@@ -8,7 +8,6 @@ levels    for each hostlist on standard input, the level of the lowest switch ab
 """
 
 import functools
-import math
 import random
 import re
 import sys
@@ -48,6 +47,9 @@ class Cluster:
         levels, nodes = zip(*map(self.level_and_nodes, self.uppers[switch]))
         return 1 + max(levels), frozenset().union(*nodes)
 
+    def switches(self):
+        return [self.level_and_nodes(name) for name in self.leaves | self.uppers]
+
     def nodes(self):
         for node, cores in self.cores.items():
             state = "DRAIN" if node in self.drained else "IDLE"
@@ -60,21 +62,22 @@ class Cluster:
                 yield f"-w {','.join(busy)} -N{len(busy)} --ntasks-per-node={self.random.randint(1, 4)}"
 
     def requests(self):
-        most = min(len(self.cores) - len(self.drained), 3 * max(map(len, self.leaves.values())), 200)
-        for _ in range(3):
-            sizes = [round(math.exp(self.random.uniform(0.5, math.log(most + 1)))) for _ in range(5)]
+        usable = [len(nodes - self.drained) for _, nodes in self.switches()]
+        most = max(2, min(max(usable) * 2 // 3, 2 * max(usable[: len(self.leaves)])))
+        for top in most // 3, most * 2 // 3, most:
+            sizes = [self.random.randint(top // 2, top) or 1 for _ in range(5)]
             yield f"-N{sizes[0]} --exclusive"
             yield f"-n{sizes[1] * 7}"
             yield f"-N{sizes[2]} --ntasks-per-node=6"
             yield f"-n{sizes[3] * 2} -c3 --mem-per-cpu=1200"
+            # Stock Slurm is very slow to find many nodes for a given number of tasks.
             yield f"-N{min(sizes[4], 12)} -n{min(sizes[4], 12) * 7}"
 
     def levels(self):
-        switches = [self.level_and_nodes(name) for name in self.leaves | self.uppers]
         for line in map(str.strip, sys.stdin):
             taken = set(expand(line))
             # A job that straddles fabrics has no switch above it, which is worse than any level.
-            above = (level for level, nodes in switches if taken <= nodes)
+            above = (level for level, nodes in self.switches() if taken <= nodes)
             yield line if line == "declined" else min(above, default=99)
 
 
