@@ -93,6 +93,7 @@ wait_is_capped() {
     cluster '[8 0][8 0]'
     submit -N2 -p tight
     stays_pending "$job"
-    scontrol update JobId="$job" Partition=all
+    # Slurm 24.11 at times answers this update with "Resource temporarily unavailable".
+    eventually scontrol update JobId="$job" Partition=all
     runs_on "$job" '[1 0][1 0]'
 }
