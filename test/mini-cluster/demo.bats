@@ -24,8 +24,9 @@ has_a_node() { contains "$(belongings)" .n1; }
 
 @test "Ctrl-C in the demo leaves nothing behind" {
     # As a terminal does it: the signal goes to a process group of the command's own.
+    # Tests that were started in the background would pass it on as ignored.
     set -m
-    "$repo/docker/cluster" demo --slurm "$slurm" </dev/null 3>&- &
+    env --default-signal=INT "$repo/docker/cluster" demo --slurm "$slurm" </dev/null 3>&- &
     demo=$!
     set +m
     eventually has_a_node

@@ -19,13 +19,13 @@ up() { cluster up --slurm "$slurm" "$@" 3>&-; }
 on() { cluster exec "$@" </dev/null; }
 
 equal() {
-    [[ $1 == "$2" ]] && return
+    [[ $1 == "$2" ]] && return 0
     printf 'expected: %s\n     got: %s\n' "$2" "$1"
     return 1
 }
 
 contains() {
-    [[ $1 == *"$2"* ]] && return
+    [[ $1 == *"$2"* ]] && return 0
     printf 'expected to find: %s\n              in: %s\n' "$2" "$1"
     return 1
 }
@@ -33,7 +33,7 @@ contains() {
 eventually() {
     local deadline=$((SECONDS + 90))
     until "$@" >/dev/null; do
-        ((SECONDS < deadline)) || { "$@" || return; }
+        ((SECONDS < deadline)) || { "$@" || return 1; }
         sleep 0.3
     done
 }
