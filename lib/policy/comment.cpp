@@ -59,8 +59,11 @@ bool is_waiting_comment(std::string_view comment) {
            comment.substr(signature.size()).starts_with(waiting_for);
 }
 
-bool may_replace_comment(std::string_view comment) {
-    return comment.empty() || comment.starts_with(signature);
+std::string rewrite_comment(std::string_view comment, std::string_view own) {
+    if (!comment.empty() && !comment.starts_with(signature)) return std::string(comment);
+    const auto line_end = comment.find('\n');
+    if (line_end == comment.npos) return std::string(own);
+    return fmt::format("{}{}", own, comment.substr(own.empty() ? line_end + 1 : line_end));
 }
 
 }  // namespace espalier

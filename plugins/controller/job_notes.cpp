@@ -81,8 +81,8 @@ void JobNotes::store_record() const {
 }
 
 void JobNotes::comment(const std::optional<std::string>& text) const {
-    if (may_replace_comment(comment_of(job_)))
-        esp_job_set_comment(job_, text ? text->c_str() : nullptr);
+    const auto whole = rewrite_comment(comment_of(job_), text.value_or(""));
+    esp_job_set_comment(job_, whole.empty() ? nullptr : whole.c_str());
 }
 
 }  // namespace espalier::controller
