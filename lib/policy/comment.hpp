@@ -30,8 +30,8 @@ std::string lapsed_comment(const Span& span, const LevelNames& names);
 
 bool is_waiting_comment(std::string_view comment);
 
-// What `comment` becomes if Espalier now has `own` to say, which may be nothing. It writes only over
-// nothing or over its own line; Slurm's other plugins add theirs below.
+// What `comment` becomes if Espalier now has `own` to say, which may be nothing. It writes only
+// over nothing or over its own line; Slurm's other plugins add theirs below.
 std::string rewrite_comment(std::string_view comment, std::string_view own);
 
 }  // namespace espalier
