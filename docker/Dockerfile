@@ -4,12 +4,14 @@ ARG BASE=debian:bookworm
 FROM ${BASE}
 
 COPY config/install-deps /usr/local/sbin/install-deps
-# The munge package makes a key; each cluster gets one of its own instead.
+# The munge and ssh packages make keys; each cluster gets its own instead.
 RUN echo force-unsafe-io >/etc/dpkg/dpkg.cfg.d/no-sync \
     && install-deps \
     && apt-get install -y -qq --no-install-recommends mount tini \
+        slurmdbd mariadb-server openssh-server libpam-slurm-adopt \
+        openmpi-bin libopenmpi-dev mpich libmpich-dev libpmix-dev libpmi2-0 \
     && apt-get clean \
-    && rm -rf /var/lib/apt/lists/* /etc/munge/munge.key \
+    && rm -rf /var/lib/apt/lists/* /etc/munge/munge.key /etc/ssh/ssh_host_* \
     && useradd --create-home --uid 1000 --shell /bin/bash user
 
 ENV PATH=/opt/espalier/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
