@@ -16,7 +16,7 @@ namespace espalier {
 namespace {
 
 constexpr std::string_view version = "v1";
-constexpr std::size_t max_record_length = 4096;
+constexpr std::size_t max_record_length = 4096 + max_among_length;
 // Leaves room to add any wait without overflow.
 constexpr std::int64_t latest_time = std::int64_t{1} << 40;
 
@@ -53,6 +53,27 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.span_wait_began = parse_digits<std::time_t>(value);
         return record.span_wait_began && *record.span_wait_began <= latest_time;
     }
+    if (name == "pool") {
+        record.core_pool = parse_pool_name(value).value_or("");
+        return !record.core_pool.empty();
+    }
+    if (name == "whole") {
+        const auto whole = parse_whole_nodes(value);
+        if (whole) record.whole_nodes = *whole;
+        return whole.has_value();
+    }
+    if (name == "among") {
+        record.among = value;
+        return check_among_syntax(value).has_value();
+    }
+    if (name == "exclusive") {
+        record.exclusive = value == "1";
+        return record.exclusive;
+    }
+    if (name == "priority") {
+        record.priority = parse_digits<std::uint32_t>(value);
+        return record.priority.has_value();
+    }
     return true;
 }
 
@@ -67,6 +88,11 @@ std::string encode_record(const JobRecord& record) {
     std::string text(version);
     if (record.span) text += " span=" + encode_span(*record.span);
     if (record.span_wait_began) text += fmt::format(" since={}", *record.span_wait_began);
+    if (!record.core_pool.empty()) text += " pool=" + record.core_pool;
+    if (record.whole_nodes) text += " whole=" + format_whole_nodes(*record.whole_nodes);
+    if (!record.among.empty()) text += " among=" + record.among;
+    if (record.exclusive) text += " exclusive=1";
+    if (record.priority) text += fmt::format(" priority={}", *record.priority);
     return text;
 }
 

@@ -6,19 +6,25 @@
 #include <string>
 #include <string_view>
 
+#include "policy/job_options.hpp"
 #include "policy/span.hpp"
 
 namespace espalier {
 
-// The entries of a job's spank_job_env that are Espalier's: what the user typed, and the record
-// that the controller makes of it.
-inline constexpr const char* span_option_variable = "_SLURM_SPANK_OPTION_espalier_span";
+// The entry of a job's spank_job_env in which the controller keeps the record.
 inline constexpr const char* record_variable = "ESPALIER_JOB";
 
 // A job's checked options. Slurm saves it with the job, so every later release must read it.
 struct JobRecord {
     std::optional<Span> span;                    // unset: the partition's default
     std::optional<std::time_t> span_wait_began;  // when the job could first have started
+    std::string core_pool = {};
+    std::optional<WholeNodes> whole_nodes = {};
+    std::string among = {};
+
+    // What Espalier has changed in Slurm's own fields, so that it can change it back.
+    bool exclusive = false;                      // Slurm sees a shared job, which pools may join
+    std::optional<std::uint32_t> priority = {};  // before it was lowered for a pool's partition
 
     bool operator==(const JobRecord&) const = default;
 };

@@ -1,6 +1,7 @@
 policy_library = shared_library('espalier-policy',
   'comment.cpp',
   'file_io.cpp',
+  'job_options.cpp',
   'job_record.cpp',
   'placement_section.cpp',
   'policy.cpp',

@@ -11,6 +11,9 @@
 
 #include "policy/error.hpp"
 #include "policy/span.hpp"
+#include "reserve/exclusive_rule.hpp"
+#include "reserve/inventory.hpp"
+#include "reserve/pool.hpp"
 
 namespace espalier {
 
@@ -36,6 +39,8 @@ struct Policy {
     LevelNames levels;
     PlacementRules placement;
     std::map<std::string, PlacementRules, std::less<>> placement_by_partition;
+    std::vector<PoolSpec> pools;
+    std::vector<ExclusiveRule> exclusive;
 
     const PlacementRules& rules_for(std::string_view partition) const;
 
@@ -46,6 +51,7 @@ struct Policy {
 struct Site {
     std::optional<std::vector<std::string>> partitions;  // unset: accept any name
     bool allow_removed_partitions = false;               // accept names that are not listed, too
+    const Inventory* inventory = nullptr;  // if set, pools that do not fit it are errors
 };
 
 inline constexpr std::size_t max_policy_bytes = std::size_t{1} << 20;

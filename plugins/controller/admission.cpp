@@ -86,7 +86,7 @@ Result<void> check_fit(esp_submission* submission, const std::optional<Span>& as
 Result<void> admit(esp_submission* submission, const SiteState* site) {
     // Whatever record arrives with a job is the user's own writing.
     esp_submission_set_variable(submission, record_variable, nullptr);
-    const char* typed = esp_submission_variable(submission, span_option_variable);
+    const char* typed = esp_submission_variable(submission, option_variable("span").c_str());
     if (site == nullptr) {
         if (typed == nullptr) return {};
         return failure("--span is not in force until slurmctld is restarted; submit without it");

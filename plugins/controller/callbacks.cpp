@@ -77,7 +77,8 @@ bool esp_on_submission(esp_submission* submission) {
                 esp_submission_read(submission).user, verdict.error().message);
         }
     });
-    if (finished || esp_submission_variable(submission, span_option_variable) == nullptr) {
+    if (finished ||
+        esp_submission_variable(submission, option_variable("span").c_str()) == nullptr) {
         return accepted;
     }
     esp_submission_tell(submission, "the controller could not check --span; submit the job again");

@@ -3,26 +3,35 @@
 
 #include <fmt/format.h>
 
+#include <vector>
+
 #include "policy/job_record.hpp"
-#include "policy/span.hpp"
 #include "spank/boundary.hpp"
 #include "spank/job_option.hpp"
 
 namespace espalier::spank {
 namespace {
 
-JobOption& span_option() {
-    static JobOption option(span_option_variable);
-    return option;
+// In the order of job_options().
+std::vector<JobOption>& options() {
+    static auto all = [] {
+        std::vector<JobOption> made;
+        for (const auto& spec : job_options()) made.emplace_back(option_variable(spec.name));
+        return made;
+    }();
+    return all;
 }
 
-int on_span(int /*id*/, const char* value, int /*remote*/) {
+int on_option(int id, const char* value, int /*remote*/) {
     return guarded([&]() -> Result<void> {
-        if (!on_submit_side() || value == nullptr || span_option().is_inherited(value)) return {};
-        if (const auto checked = check_span_syntax(value); !checked) {
-            return failure("--span: " + checked.error().message);
+        auto& option = options().at(id);
+        if (!on_submit_side() || (value != nullptr && option.is_inherited(value))) return {};
+        const auto& spec = job_options()[id];
+        const std::string text(value != nullptr ? value : no_value);
+        if (const auto checked = spec.check(text); !checked) {
+            return failure(fmt::format("--{}: {}", spec.name, checked.error().message));
         }
-        span_option().offer(value);
+        option.offer(text.c_str());
         return {};
     });
 }
@@ -30,26 +39,32 @@ int on_span(int /*id*/, const char* value, int /*remote*/) {
 }  // namespace
 
 Result<void> declare_options(spank_t spank) {
-    // Slurm copies the strings, but takes them as char*.
-    std::string name = "span";
-    std::string argument = "LEVEL[@WAIT]";
-    std::string usage =
-        "wait for nodes under one switch of LEVEL: leaf, a number, one of the site's level names, "
-        "best or none; after WAIT (written like --time) take the best there is";
-    spank_option option{name.data(), argument.data(), usage.data(), 1, 0, on_span};
-    if (const auto status = spank_option_register(spank, &option); status != ESPANK_SUCCESS) {
-        return failure(fmt::format("cannot declare --{}: {}", name, spank_strerror(status)));
+    int id = 0;
+    for (const auto& spec : job_options()) {
+        // Slurm copies the strings, but takes them as char*.
+        std::string name(spec.name);
+        std::string argument(spec.argument);
+        std::string usage(spec.usage);
+        spank_option option{name.data(),  argument.data(),
+                            usage.data(), spec.value_is_optional ? 2 : 1,
+                            id++,         on_option};
+        if (const auto status = spank_option_register(spank, &option); status != ESPANK_SUCCESS) {
+            return failure(fmt::format("cannot declare --{}: {}", name, spank_strerror(status)));
+        }
     }
     return {};
 }
 
 void forget_enclosing_job() {
-    forget_inherited(span_option_variable);
+    for (const auto& spec : job_options()) forget_inherited(option_variable(spec.name));
     forget_inherited(record_variable);
 }
 
 Result<void> pass_options_on(spank_t spank) {
-    return span_option().finish_component(spank);
+    for (auto& option : options()) {
+        if (auto done = option.finish_component(spank); !done) return done;
+    }
+    return {};
 }
 
 }  // namespace espalier::spank

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tl/expected.hpp>
+#include <vector>
+
+#include "topology/ids.hpp"
+
+namespace espalier {
+
+// A node as Slurm has it. Slurm numbers its cores from 0, socket after socket.
+struct Machine {
+    std::string name;  // empty for a node number that is not in use
+    std::uint32_t sockets = 1;
+    std::uint32_t cores_per_socket = 1;
+    std::uint32_t threads_per_core = 1;
+    std::uint64_t memory_mb = 0;                   // less MemSpecLimit
+    std::vector<std::uint32_t> specialised_cores;  // in order
+};
+
+// What pools are laid over.
+struct Inventory {
+    std::vector<Machine> nodes;  // by NodeId
+    std::map<std::string, std::vector<NodeId>> partitions;
+    std::vector<std::string> gres_types;
+    bool allocates_cores = true;   // false under CR_Socket and CR_Memory
+    bool allocates_memory = true;  // false under CR_Core and CR_CPU
+
+    std::filesystem::path folder;  // of espalier.yaml, for relative paths
+
+    // The nodes of a hostlist, in order; or the cause, which names the first unknown node.
+    std::function<tl::expected<std::vector<NodeId>, std::string>(const std::string&)> nodes_in;
+    std::function<std::optional<std::uint32_t>(const std::string&)> user_id;
+};
+
+}  // namespace espalier
