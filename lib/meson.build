@@ -1,4 +1,5 @@
 lib_include = include_directories('.')
 
-subdir('topology')
-subdir('policy')
+foreach part : ['topology', 'reserve', 'policy', 'enforce', 'cli', 'cli/rsh']
+  subdir(part)
+endforeach

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "policy/memory/options.hpp"
+#include "policy/mpi/options.hpp"
 #include "policy/span.hpp"
 #include "policy/suggest.hpp"
 #include "policy/text.hpp"
@@ -46,7 +48,14 @@ constexpr std::array options{
 }  // namespace
 
 std::span<const JobOptionSpec> job_options() {
-    return options;
+    static const auto all = [] {
+        std::vector<JobOptionSpec> joined(options.begin(), options.end());
+        for (const auto more : {memory_job_options(), mpi_job_options()}) {
+            joined.insert(joined.end(), more.begin(), more.end());
+        }
+        return joined;
+    }();
+    return all;
 }
 
 std::string option_variable(std::string_view name) {

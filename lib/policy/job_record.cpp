@@ -70,11 +70,15 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.exclusive = value == "1";
         return record.exclusive;
     }
+    if (name == "core_spec") {
+        record.core_spec = parse_digits<std::uint16_t>(value);
+        return record.core_spec.has_value();
+    }
     if (name == "priority") {
         record.priority = parse_digits<std::uint32_t>(value);
         return record.priority.has_value();
     }
-    return true;
+    return decode_field(name, value, record.memory) && decode_field(name, value, record.mpi);
 }
 
 tl::unexpected<Error> unreadable(std::string_view text, std::string_view cause) {
@@ -92,8 +96,9 @@ std::string encode_record(const JobRecord& record) {
     if (record.whole_nodes) text += " whole=" + format_whole_nodes(*record.whole_nodes);
     if (!record.among.empty()) text += " among=" + record.among;
     if (record.exclusive) text += " exclusive=1";
+    if (record.core_spec) text += fmt::format(" core_spec={}", *record.core_spec);
     if (record.priority) text += fmt::format(" priority={}", *record.priority);
-    return text;
+    return text + encode_fields(record.memory) + encode_fields(record.mpi);
 }
 
 Result<JobRecord> decode_record(std::string_view text) {

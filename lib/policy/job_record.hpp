@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "policy/job_options.hpp"
+#include "policy/memory/options.hpp"
+#include "policy/mpi/options.hpp"
 #include "policy/span.hpp"
 
 namespace espalier {
@@ -21,10 +23,13 @@ struct JobRecord {
     std::string core_pool = {};
     std::optional<WholeNodes> whole_nodes = {};
     std::string among = {};
+    MemoryOptions memory = {};
+    MpiOptions mpi = {};
 
     // What Espalier has changed in Slurm's own fields, so that it can change it back.
-    bool exclusive = false;                      // Slurm sees a shared job, which pools may join
-    std::optional<std::uint32_t> priority = {};  // before it was lowered for a pool's partition
+    bool exclusive = false;                       // Slurm sees a shared job, which pools may join
+    std::optional<std::uint16_t> core_spec = {};  // likewise: in Slurm it means exclusive
+    std::optional<std::uint32_t> priority = {};   // before it was lowered for a pool's partition
 
     bool operator==(const JobRecord&) const = default;
 };

@@ -1,3 +1,8 @@
+policy_sections = []
+foreach section : ['memory', 'mpi', 'pools']
+  subdir(section)
+endforeach
+
 policy_library = shared_library('espalier-policy',
   'comment.cpp',
   'file_io.cpp',
@@ -14,11 +19,12 @@ policy_library = shared_library('espalier-policy',
   'wait.cpp',
   'yaml_tree.cpp',
   'yaml_value.cpp',
+  policy_sections,
   include_directories: lib_include,
-  dependencies: [fmt, yaml, topology_dep],
+  dependencies: [fmt, yaml, reserve_dep, topology_dep],
   soversion: 0,
   install: true,
   install_rpath: '$ORIGIN')
 
 policy_dep = declare_dependency(link_with: policy_library, include_directories: lib_include,
-  dependencies: [fmt, topology_dep])
+  dependencies: [fmt, reserve_dep, topology_dep])

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "policy/error.hpp"
+#include "policy/memory/rules.hpp"
+#include "policy/mpi/rules.hpp"
 #include "policy/span.hpp"
 #include "reserve/exclusive_rule.hpp"
 #include "reserve/inventory.hpp"
@@ -41,6 +43,8 @@ struct Policy {
     std::map<std::string, PlacementRules, std::less<>> placement_by_partition;
     std::vector<PoolSpec> pools;
     std::vector<ExclusiveRule> exclusive;
+    MemoryRules memory;
+    MpiRules mpi;
 
     const PlacementRules& rules_for(std::string_view partition) const;
 
@@ -52,6 +56,8 @@ struct Site {
     std::optional<std::vector<std::string>> partitions;  // unset: accept any name
     bool allow_removed_partitions = false;               // accept names that are not listed, too
     const Inventory* inventory = nullptr;  // if set, pools that do not fit it are errors
+    MemorySite memory = {};
+    MpiSite mpi = {};
 };
 
 inline constexpr std::size_t max_policy_bytes = std::size_t{1} << 20;

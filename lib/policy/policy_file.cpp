@@ -3,8 +3,11 @@
 
 #include <exception>
 
+#include "policy/memory/section.hpp"
+#include "policy/mpi/section.hpp"
 #include "policy/placement_section.hpp"
 #include "policy/policy.hpp"
+#include "policy/pools/section.hpp"
 #include "policy/yaml_value.hpp"
 
 namespace espalier {
@@ -22,6 +25,10 @@ Result<Policy> read_sections(const Value& root, const Site& site) {
     const auto done = root.read_section({
         {"mode", [&](const Value& value) { return yaml::store(policy.mode, read_mode(value)); }},
         {"placement", [&](const Value& value) { return read_placement(value, site, policy); }},
+        {"pools", [&](const Value& value) { return read_pools(value, site, policy); }},
+        {"exclusive", [&](const Value& value) { return read_exclusive(value, site, policy); }},
+        {"memory", [&](const Value& value) { return read_memory(value, site, policy); }},
+        {"mpi", [&](const Value& value) { return read_mpi(value, site, policy); }},
     });
     if (!done) return tl::unexpected(done.error());
     return policy;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace espalier {
@@ -15,5 +18,17 @@ struct ExclusiveRule {
 
     bool operator==(const ExclusiveRule&) const = default;
 };
+
+// The stronger of the rules that cover a partition.
+inline std::optional<ExclusiveRule::When> exclusive_when(const std::vector<ExclusiveRule>& rules,
+                                                         std::string_view partition) {
+    std::optional<ExclusiveRule::When> when;
+    for (const auto& rule : rules) {
+        if (rule.partitions.empty() || std::ranges::count(rule.partitions, partition) > 0) {
+            when = std::max(when, std::optional(rule.when));
+        }
+    }
+    return when;
+}
 
 }  // namespace espalier

@@ -43,12 +43,5 @@ shadow_dep = declare_dependency(
   include_directories: plugin_include,
   dependencies: [slurm, dl])
 
-# Linked into the private library.
-compat_lib = static_library('espalier-compat',
-  'attach.c', 'cluster.c', 'daemon.c', 'environment.c', 'job.c', 'job_test.c', 'offer_hook.c',
-  'offer_read.c', 'submission.c',
-  c_args: compat_args,
-  include_directories: plugin_include,
-  dependencies: [slurm, dl],
-  gnu_symbol_visibility: 'hidden',
-  pic: true)
+compat_sources = files('attach.c', 'cluster.c', 'daemon.c', 'environment.c', 'job.c', 'job_test.c',
+  'offer_hook.c', 'offer_read.c', 'submission.c')

@@ -3,15 +3,7 @@
 
 #include "compat/attach.h"
 #include "compat/callbacks.h"
-#include "compat/slurm_private.h"
-
-struct esp_submission {
-    job_desc_msg_t* job;
-    char** message;
-    bitstr_t* required;
-    bitstr_t* excluded;
-    const esp_partition** partitions;
-};
+#include "compat/submission_private.h"
 
 int espalier_job_submit(void* description, char** message) {
     esp_submission submission = {.job = description, .message = message};

@@ -5,6 +5,8 @@
 
 #include "compat/cluster.h"
 #include "compat/submission.h"
+#include "controller/memory/admission.hpp"
+#include "controller/mpi/admission.hpp"
 #include "policy/job_record.hpp"
 #include "policy/refusal.hpp"
 #include "topology/idle_cluster.hpp"
@@ -97,6 +99,14 @@ Result<void> admit(esp_submission* submission, const SiteState* site) {
         const auto span = read_span_option(typed, site->fabric, site->policy.levels);
         if (!span) return tl::unexpected(span.error());
         record.span = *span;
+    }
+    if (const auto whole =
+            esp_submission_variable(submission, option_variable("whole-nodes").c_str())) {
+        record.whole_nodes = parse_whole_nodes(whole).value_or(WholeNodes{});
+    }
+    if (auto done = admit_memory(submission, *site, record); !done) return done;
+    if (auto done = admit_mpi(submission, *site, record); !done) return done;
+    if (record != JobRecord{}) {
         esp_submission_set_variable(submission, record_variable, encode_record(record).c_str());
     }
     if (site->policy.mode == Mode::off) return {};

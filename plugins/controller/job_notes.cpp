@@ -4,6 +4,8 @@
 #include "compat/cluster.h"
 #include "compat/job.h"
 #include "controller/log.hpp"
+#include "controller/memory/admission.hpp"
+#include "controller/mpi/admission.hpp"
 #include "policy/comment.hpp"
 
 namespace espalier::controller {
@@ -64,9 +66,12 @@ void JobNotes::note_started() {
     if (!record_) {
         log(ESP_LOG_ERROR, "JobId={} started without its options: {}", esp_job_id(job_),
             record_.error().message);
-    } else if (record_->span_wait_began) {
+    } else {
+        const auto before = *record_;
         record_->span_wait_began.reset();  // a requeued job waits afresh
-        store_record();
+        start_memory(job_, *site_, *record_);
+        start_mpi(job_, *site_, *record_);
+        if (*record_ != before) store_record();
     }
     const auto footprint = site_->fabric.footprint(node_list(esp_job_nodes(job_)));
     if (footprint && (rules_->enabled || has_span())) {

@@ -1,7 +1,20 @@
+controller_parts = []
+controller_compat = []
+foreach part : ['memory', 'mpi']
+  subdir(part)
+endforeach
+
+compat_lib = static_library('espalier-compat', compat_sources, controller_compat,
+  c_args: compat_args,
+  include_directories: plugin_include,
+  dependencies: [slurm, dl],
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+
 # Opened only inside slurmctld, which provides the symbols that it leaves undefined.
 controller_lib = shared_library('espalier-controller',
   'admission.cpp', 'alarm.cpp', 'callbacks.cpp', 'job_notes.cpp', 'narrowing.cpp',
-  'scheduling.cpp', 'site.cpp',
+  'scheduling.cpp', 'site.cpp', controller_parts,
   include_directories: plugin_include,
   dependencies: [policy_dep, topology_dep, threads, dl],
   link_whole: compat_lib,

@@ -7,6 +7,8 @@
 
 #include "compat/cluster.h"
 #include "controller/log.hpp"
+#include "controller/memory/admission.hpp"
+#include "controller/mpi/admission.hpp"
 #include "policy/policy_store.hpp"
 
 namespace espalier::controller {
@@ -50,9 +52,10 @@ Result<LoadedPolicy> read_policy() {
     if (!esp_config_path("espalier.yaml", file.data(), file.size())) {
         return failure("the path of espalier.yaml is too long; move slurm.conf");
     }
-    return load_policy(file.data(),
-                       std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
-                       Site{partition_names()});
+    return load_policy(
+        file.data(), std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
+        Site{
+            .partitions = partition_names(), .memory = read_memory_site(), .mpi = read_mpi_site()});
 }
 
 const char* describe(LoadedPolicy::Source source) {

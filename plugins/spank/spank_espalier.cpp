@@ -2,6 +2,7 @@
 #include <slurm/slurm_version.h>
 
 #include "spank/boundary.hpp"
+#include "spank/hooks.hpp"
 #include "spank/submit_options.hpp"
 
 using namespace espalier;
@@ -12,13 +13,35 @@ extern "C" const char plugin_name[] = "espalier";
 extern "C" const char plugin_type[] = "spank";
 extern "C" const unsigned int plugin_version = SLURM_VERSION_NUMBER;
 
-extern "C" int slurm_spank_init(spank_t handle, int /*argc*/, char* /*argv*/[]) {
-    return guarded([&] {
-        if (spank_context() == S_CTX_ALLOCATOR) forget_enclosing_job();
-        return declare_options(handle);
-    });
+namespace {
+
+Result<void> options_hook(Hook hook, spank_t handle) {
+    if (hook == Hook::init_post_opt && on_submit_side()) return pass_options_on(handle);
+    if (hook != Hook::init) return {};
+    if (spank_context() == S_CTX_ALLOCATOR) forget_enclosing_job();
+    return declare_options(handle);
 }
 
-extern "C" int slurm_spank_init_post_opt(spank_t handle, int /*argc*/, char* /*argv*/[]) {
-    return guarded([&] { return on_submit_side() ? pass_options_on(handle) : Result<void>{}; });
+int dispatch(Hook hook, spank_t handle) {
+    for (const auto part : {memory_hook, mpi_hook, options_hook}) {
+        if (const int status = guarded([&] { return part(hook, handle); })) return status;
+    }
+    return ESPANK_SUCCESS;
 }
+
+}  // namespace
+
+#define ESPALIER_HOOK(name)                                                             \
+    extern "C" int slurm_spank_##name(spank_t handle, int /*argc*/, char* /*argv*/[]) { \
+        return dispatch(Hook::name, handle);                                            \
+    }
+
+ESPALIER_HOOK(init)
+ESPALIER_HOOK(init_post_opt)
+ESPALIER_HOOK(local_user_init)
+ESPALIER_HOOK(user_init)
+ESPALIER_HOOK(task_init_privileged)
+ESPALIER_HOOK(task_init)
+ESPALIER_HOOK(task_post_fork)
+ESPALIER_HOOK(task_exit)
+ESPALIER_HOOK(exit)

@@ -10,6 +10,6 @@ else
     override_options: ['optimization=0', 'debug=false']))
 endif
 
-foreach suite : ['policy', 'topology']
+foreach suite : ['cli', 'enforce', 'files', 'mpi', 'policy', 'reserve', 'topology']
   subdir(suite)
 endforeach

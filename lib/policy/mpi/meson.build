@@ -1,0 +1,1 @@
+policy_sections += files('options.cpp', 'section.cpp')

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reserve/queueing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace espalier {
+namespace {
+
+// Every job of its partitions is confined to it, or to a pool before it.
+bool owns_partitions(const PoolSpec& pool) {
+    return pool.confine && !pool.on_request && pool.qos.empty() && pool.accounts.empty() &&
+           pool.users.empty() && pool.gres.empty();
+}
+
+bool overlap(const std::vector<NodeId>& left, const std::vector<NodeId>& right) {
+    return std::ranges::any_of(
+        left, [&](NodeId node) { return std::ranges::binary_search(right, node); });
+}
+
+}  // namespace
+
+Queueing check_queueing(std::span<const PoolSpec> pools, const Inventory& inventory,
+                        const SchedulerSettings& settings) {
+    std::map<std::string, std::string> owner;  // by partition
+    for (const auto& pool : pools) {
+        if (!owns_partitions(pool)) continue;
+        for (const auto& name : pool.partitions) {
+            if (inventory.partitions.contains(name)) owner.try_emplace(name, pool.name);
+        }
+    }
+
+    Queueing queueing;
+    const bool low_jobs_hold_nothing = settings.min_priority_to_reserve > pool_job_priority;
+    for (const auto& [name, pool] : owner) {
+        const std::string* rival = nullptr;
+        const auto tier = [&](const std::string& of) { return settings.priority_tiers.at(of); };
+        for (const auto& [other, nodes] : inventory.partitions) {
+            if (owner.contains(other) || tier(other) < tier(rival ? *rival : name)) continue;
+            if (overlap(inventory.partitions.at(name), nodes)) rival = &other;
+        }
+        if (rival != nullptr) {
+            queueing.advice.push_back(fmt::format(
+                "pool {}: pending jobs of partition {} can delay its members; in slurm.conf give "
+                "partition {} PriorityTier={}",
+                pool, *rival, name, tier(*rival) + 1));
+        } else if (low_jobs_hold_nothing) {
+            queueing.separate_partitions.insert(name);
+        }
+    }
+    if (!owner.empty() && !low_jobs_hold_nothing) {
+        queueing.advice.push_back(
+            fmt::format("pool {}: its pending members can delay other jobs; in slurm.conf add "
+                        "bf_min_prio_reserve={} to SchedulerParameters",
+                        owner.begin()->second, pool_job_priority + 1));
+    }
+    return queueing;
+}
+
+}  // namespace espalier

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <set>
+
+#include "reserve/plan.hpp"
+
+// A pending job blocks every partition that shares its nodes. A pool's own partition escapes that,
+// both ways, if it is on a higher tier and its jobs have too low a priority to hold nodes back.
+
+namespace espalier {
+
+inline constexpr std::uint32_t pool_job_priority = 1;
+
+struct SchedulerSettings {
+    std::map<std::string, std::uint32_t> priority_tiers;  // by partition
+    std::uint64_t min_priority_to_reserve = 0;            // bf_min_prio_reserve
+};
+
+struct Queueing {
+    // Partitions that hold only a pool's members and have the settings: their jobs are to get
+    // pool_job_priority. Without the settings that would only put them last.
+    std::set<std::string, std::less<>> separate_partitions;
+    std::vector<std::string> advice;  // one line for each missing setting
+};
+
+Queueing check_queueing(std::span<const PoolSpec> pools, const Inventory& inventory,
+                        const SchedulerSettings& settings);
+
+}  // namespace espalier

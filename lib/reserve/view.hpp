@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "reserve/membership.hpp"
+
+// A job is tested against nodes that look as if they held only its side of each pool's line.
+
+namespace espalier {
+
+// Which side of the pools a job is on, and what it wants of a node.
+struct Side {
+    Membership pool;
+    bool all_cores = false;   // an exclusive job
+    bool all_memory = false;  // --mem=0
+    bool strict = false;      // no node that a pool would share with it
+};
+
+// What a side may use of the nodes of one division.
+struct Access {
+    bool allowed = true;
+    std::vector<std::uint32_t> barred_cores;  // in order; specialised ones are Slurm's to bar
+    std::vector<std::uint32_t> own_cores;     // of its pool, where it may use others too
+    std::uint64_t memory_mb = 0;
+
+    // By share of the division: whether the memory charged to it counts against the side.
+    std::vector<bool> sees_share;
+    bool sees_rest = true;  // likewise for memory that is charged to no pool
+
+    // The first share that stays out of the side's reach.
+    std::optional<std::size_t> beside;
+};
+
+bool is_confined(std::span<const PoolSpec> pools, const Side& side);
+
+// A node without pools is wholly open to a side that is not confined, and closed to one that is.
+Access access_to(const Division& division, std::span<const PoolSpec> pools, const Side& side);
+
+// Memory that running jobs hold on one node.
+struct MemoryUse {
+    std::uint64_t total_mb = 0;
+    std::span<const std::uint64_t> by_share;  // may be shorter than the shares: the rest hold none
+};
+
+// The node's memory, and how much of it is in use, as the side is to see them.
+struct MemoryView {
+    std::uint64_t size_mb = 0;
+    std::uint64_t used_mb = 0;
+};
+
+MemoryView memory_view(const Division& division, const Access& access, const MemoryUse& use);
+
+}  // namespace espalier

@@ -1,0 +1,2 @@
+controller_parts += files('admission.cpp')
+controller_compat += []

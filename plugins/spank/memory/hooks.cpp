@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/hooks.hpp"
+
+namespace espalier::spank {
+
+Result<void> memory_hook(Hook, spank_t) {
+    return {};
+}
+
+}  // namespace espalier::spank

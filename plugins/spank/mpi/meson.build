@@ -1,0 +1,2 @@
+spank_parts += files('hooks.cpp')
+spank_dependencies += []
