@@ -86,6 +86,43 @@ Result<std::vector<Value>> Value::items() const {
     return items;
 }
 
+Result<std::vector<Value>> Value::one_or_more() const {
+    if (node_->kind != Node::Kind::list) return std::vector{*this};
+    if (node_->children.empty()) {
+        return error(
+            fmt::format("'{}' is an empty list; fill it, or remove the key", printable(key_)));
+    }
+    return items();
+}
+
+Result<std::vector<Value>> Value::sections() const {
+    if (node_->kind == Node::Kind::scalar)
+        return wrong_type("start each entry on a line of its own, as '- key: value'");
+    if (node_->kind == Node::Kind::map && !node_->children.empty()) return std::vector{*this};
+    return node_->kind == Node::Kind::map ? std::vector<Value>{} : items();
+}
+
+Result<std::vector<std::string>> Value::names() const {
+    const auto values = one_or_more();
+    if (!values) return tl::unexpected(values.error());
+    std::vector<std::string> names;
+    for (const auto& value : *values) {
+        const auto written = value.text();
+        if (!written) return tl::unexpected(written.error());
+        for (auto name : split(*written, ',')) {
+            name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
+            name = name.substr(0, name.find_last_not_of(' ') + 1);
+            if (name.empty() || name.find(' ') != name.npos || printable_path(name) != name) {
+                return value.error(
+                    fmt::format("{}: '{}' is not a list of names; write it as [a, b]",
+                                printable(key_), printable(*written)));
+            }
+            names.emplace_back(name);
+        }
+    }
+    return names;
+}
+
 Result<std::string> Value::text() const {
     if (node_->kind == Node::Kind::empty) return wrong_type("give it a value, or remove the key");
     if (node_->kind != Node::Kind::scalar) return wrong_type("write a single value here");
@@ -112,7 +149,11 @@ Result<std::size_t> Value::index_among(const std::vector<std::string>& words) co
 }
 
 tl::unexpected<Error> Value::error(std::string_view message) const {
-    return tl::unexpected(error_at(file_, line_, message));
+    return error_on(line_, message);
+}
+
+tl::unexpected<Error> Value::error_on(int line, std::string_view message) const {
+    return tl::unexpected(error_at(file_, line, message));
 }
 
 tl::unexpected<Error> Value::repeats(int first_line) const {

@@ -37,6 +37,13 @@ public:
     Result<std::vector<Value>> entries() const;
     Result<std::vector<Value>> items() const;
 
+    // A list of names, never empty. `a` and `a,b`, as slurm.conf has them, count as lists too.
+    Result<std::vector<std::string>> names() const;
+    // The items of a list, or else this value alone.
+    Result<std::vector<Value>> one_or_more() const;
+    // The items of a list of sections, which may be empty. A single one may lack its dash.
+    Result<std::vector<Value>> sections() const;
+
     Result<std::string> text() const;
     Result<bool> boolean() const;
 
@@ -58,6 +65,7 @@ public:
     }
 
     tl::unexpected<Error> error(std::string_view message) const;
+    tl::unexpected<Error> error_on(int line, std::string_view message) const;
     tl::unexpected<Error> repeats(int first_line) const;
 
 private:
@@ -74,8 +82,8 @@ private:
 };
 
 // Keeps a value that was read, or passes on the error.
-template <typename T>
-Result<void> store(T& target, Result<T> value) {
+template <typename Target, typename T>
+Result<void> store(Target& target, Result<T> value) {
     if (!value) return tl::unexpected(std::move(value.error()));
     target = std::move(*value);
     return {};

@@ -22,6 +22,7 @@ struct Machine {
     std::uint32_t threads_per_core = 1;
     std::uint64_t memory_mb = 0;                   // less MemSpecLimit
     std::vector<std::uint32_t> specialised_cores;  // in order
+    std::vector<std::string> gres = {};            // the kinds that it has
 };
 
 // What pools are laid over.
@@ -36,6 +37,8 @@ struct Inventory {
 
     // The nodes of a hostlist, in order; or the cause, which names the first unknown node.
     std::function<tl::expected<std::vector<NodeId>, std::string>(const std::string&)> nodes_in;
+    // Likewise, but passing over unknown nodes: a pool outlives the removal of one of its own.
+    std::function<std::vector<NodeId>(const std::string&)> known_nodes_in = {};
     std::function<std::optional<std::uint32_t>(const std::string&)> user_id;
 };
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "reserve/layout.hpp"
+
 namespace espalier {
 
 // One entry of `pools:`.
@@ -29,6 +31,15 @@ struct PoolSpec {
     bool yields = false;  // to exclusive jobs
 
     std::map<std::string, int> lines;  // where each key stands, for errors
+
+    // What `hwloc` held when the policy was read, so that editing the file moves no cores until
+    // the next reconfiguration. Unset: each plan reads the file.
+    std::optional<Layout> layout = {};
+
+    int line_of(const std::string& key) const {
+        const auto found = lines.find(lines.contains(key) ? key : "name");
+        return found != lines.end() ? found->second : 1;
+    }
 
     bool operator==(const PoolSpec&) const = default;
 };

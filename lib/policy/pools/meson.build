@@ -1,1 +1,1 @@
-policy_sections += files('section.cpp')
+policy_sections += files('exclusive.cpp', 'memory_size.cpp', 'names.cpp', 'section.cpp')

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reserve/plan.hpp"
+
+#include <tuple>
+#include <utility>
+
+#include "reserve/pool_scope.hpp"
+#include "reserve/share_maker.hpp"
+
+namespace espalier {
+namespace {
+
+// Nodes that are alike, in their hardware and in the pools laid so far, are of one kind. Each
+// kind is worked on once.
+struct Kinds {
+    std::vector<Division> divisions;  // by kind
+    std::vector<std::size_t> by_node;
+};
+
+Kinds sort_into_kinds(const std::vector<Machine>& nodes) {
+    const auto shape = [](const Machine* node) {
+        return std::tie(node->sockets, node->cores_per_socket, node->memory_mb,
+                        node->specialised_cores);
+    };
+    const auto before = [&](const Machine* one, const Machine* other) {
+        return shape(one) < shape(other);
+    };
+    std::map<const Machine*, std::size_t, decltype(before)> known(before);
+    Kinds kinds;
+    for (const auto& node : nodes) {
+        const auto [entry, is_new] = known.try_emplace(&node, known.size());
+        if (is_new) {
+            kinds.divisions.push_back(
+                {node.sockets * node.cores_per_socket, node.specialised_cores, node.memory_mb, {}});
+        }
+        kinds.by_node.push_back(entry->second);
+    }
+    return kinds;
+}
+
+void lay(ShareMaker& maker, const std::vector<NodeId>& nodes, const Inventory& inventory,
+         Kinds& kinds) {
+    std::vector<std::size_t> unserved(kinds.divisions.size());
+    for (const auto node : nodes) ++unserved[kinds.by_node[index_of(node)]];
+    std::vector<std::size_t> becomes(kinds.divisions.size());
+    for (const auto node : nodes) {
+        auto& kind = kinds.by_node[index_of(node)];
+        if (const auto alike = std::exchange(unserved[kind], 0); alike > 0) {
+            becomes[kind] = kind;
+            auto division = kinds.divisions[kind];
+            if (auto share = maker.share_of(inventory.nodes[index_of(node)], division, alike)) {
+                division.shares.push_back(std::move(*share));
+                becomes[kind] = kinds.divisions.size();
+                kinds.divisions.push_back(std::move(division));
+            }
+        }
+        kind = becomes[kind];
+    }
+}
+
+void drop_unused(Kinds& kinds) {
+    Kinds used;
+    std::vector<std::optional<std::size_t>> renumbered(kinds.divisions.size());
+    for (const auto kind : kinds.by_node) {
+        auto& number = renumbered[kind];
+        if (!number) {
+            number = used.divisions.size();
+            used.divisions.push_back(std::move(kinds.divisions[kind]));
+        }
+        used.by_node.push_back(*number);
+    }
+    kinds = std::move(used);
+}
+
+}  // namespace
+
+PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
+                    std::vector<PoolProblem>& problems) {
+    PoolPlan plan;
+    auto kinds = sort_into_kinds(inventory.nodes);
+    for (std::size_t at = 0; at < pools.size(); ++at) {
+        const auto& pool = pools[at];
+        plan.user_ids.push_back(user_ids_of(pool, inventory, problems));
+        if (!inventory.allocates_cores) {
+            complain(pool, "cores",
+                     "Slurm does not allocate single cores here; set "
+                     "SelectTypeParameters=CR_Core_Memory or CR_Core in slurm.conf",
+                     problems);
+            continue;
+        }
+        const auto nodes = nodes_of(pool, inventory, problems);
+        ShareMaker maker(pools, at, inventory, problems);
+        lay(maker, nodes, inventory, kinds);
+        maker.report();
+        drop_unused(kinds);
+    }
+
+    std::vector<std::uint32_t> positions;  // by kind
+    for (auto& division : kinds.divisions) {
+        positions.push_back(division.shares.empty() ? PoolPlan::undivided : plan.divisions.size());
+        if (!division.shares.empty()) plan.divisions.push_back(std::move(division));
+    }
+    for (const auto kind : kinds.by_node) plan.division_by_node.push_back(positions[kind]);
+    return plan;
+}
+
+}  // namespace espalier

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "reserve/pool_scope.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "policy/suggest.hpp"
+#include "policy/text.hpp"
+
+namespace espalier {
+namespace {
+
+using Problems = std::vector<PoolProblem>;
+using NodeSet = std::vector<bool>;  // by NodeId
+
+void mark(NodeSet& set, const std::vector<NodeId>& nodes) {
+    for (const auto node : nodes) {
+        if (index_of(node) < set.size()) set[index_of(node)] = true;
+    }
+}
+
+NodeSet in_partitions(const PoolSpec& pool, const Inventory& inventory, Problems& problems) {
+    NodeSet set(inventory.nodes.size(), pool.partitions.empty());
+    const std::string* unknown = nullptr;
+    for (const auto& name : pool.partitions) {
+        if (const auto found = inventory.partitions.find(name);
+            found != inventory.partitions.end()) {
+            mark(set, found->second);
+        } else if (unknown == nullptr) {
+            unknown = &name;
+        }
+    }
+    if (unknown != nullptr) {
+        std::vector<std::string> names;
+        names.reserve(inventory.partitions.size());
+        for (const auto& partition : inventory.partitions) names.push_back(partition.first);
+        complain(pool, "partitions",
+                 fmt::format("Slurm has no partition '{}'; {}", printable(*unknown),
+                             suggest(*unknown, names)),
+                 problems);
+    }
+    return set;
+}
+
+NodeSet in_hostlist(const PoolSpec& pool, const std::string& hostlist, const Inventory& inventory,
+                    Problems& problems) {
+    NodeSet set(inventory.nodes.size());
+    if (const auto nodes = inventory.nodes_in(hostlist)) {
+        mark(set, *nodes);
+    } else {
+        complain(pool, "nodes", "nodes: " + printable_path(nodes.error()), problems);
+        if (inventory.known_nodes_in) mark(set, inventory.known_nodes_in(hostlist));
+    }
+    return set;
+}
+
+void check_gres(const PoolSpec& pool, const Inventory& inventory, Problems& problems) {
+    for (const auto& kind : pool.gres) {
+        if (std::ranges::count(inventory.gres_types, kind) > 0) continue;
+        const auto remedy = kind.find(':') != kind.npos
+                                ? "name only the kind, as in gpu, with no type or count"
+                            : inventory.gres_types.empty() ? "add it there, or remove it here"
+                                                           : suggest(kind, inventory.gres_types);
+        complain(pool, "gres",
+                 fmt::format("GresTypes in slurm.conf has no '{}'; {}", printable(kind), remedy),
+                 problems);
+        return;
+    }
+}
+
+}  // namespace
+
+void complain(const PoolSpec& pool, const std::string& key, std::string_view message,
+              Problems& problems) {
+    problems.push_back({pool.line_of(key), fmt::format("pool {}: {}", pool.name, message)});
+}
+
+std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory, Problems& problems) {
+    const auto known_problems = problems.size();
+    const auto reachable = in_partitions(pool, inventory, problems);
+    const auto named = pool.nodes ? in_hostlist(pool, *pool.nodes, inventory, problems) : reachable;
+    check_gres(pool, inventory, problems);
+
+    // Unless told, a gres pool keeps off nodes where no job could use it.
+    const bool needs_gres = !pool.nodes && !pool.gres.empty();
+    std::vector<NodeId> nodes;
+    for (std::uint32_t at = 0; at < inventory.nodes.size(); ++at) {
+        const auto& node = inventory.nodes[at];
+        if (!named[at] || node.name.empty()) continue;
+        if (needs_gres && std::ranges::find_first_of(node.gres, pool.gres) == node.gres.end())
+            continue;
+        nodes.push_back(NodeId{at});
+    }
+
+    if (problems.size() > known_problems ||
+        std::ranges::any_of(nodes, [&](NodeId node) { return reachable[index_of(node)]; })) {
+        return nodes;
+    }
+    if (!nodes.empty()) {
+        complain(pool, "nodes",
+                 fmt::format("none of its nodes is in partition {}, so no job could use it; change "
+                             "'nodes' or 'partitions'",
+                             list_choices(pool.partitions)),
+                 problems);
+    } else if (needs_gres) {
+        complain(pool, "gres",
+                 fmt::format("it has no nodes, because none{} has {}; give the nodes their Gres in "
+                             "slurm.conf, or remove the pool",
+                             pool.partitions.empty() ? "" : " in its partitions",
+                             list_choices(pool.gres)),
+                 problems);
+    } else {
+        complain(pool, pool.nodes ? "nodes" : "partitions",
+                 "it has no nodes; name some with 'nodes', or add some to its partitions",
+                 problems);
+    }
+    return nodes;
+}
+
+std::vector<std::uint32_t> user_ids_of(const PoolSpec& pool, const Inventory& inventory,
+                                       Problems& problems) {
+    std::vector<std::uint32_t> ids;
+    std::vector<std::string> unknown;
+    for (const auto& name : pool.users) {
+        if (const auto id = inventory.user_id(name)) {
+            ids.push_back(*id);
+        } else {
+            unknown.push_back(name);
+        }
+    }
+    if (!unknown.empty()) {
+        complain(
+            pool, "users",
+            fmt::format("there is no user {}; use login names that the controller's host knows",
+                        list_choices(unknown)),
+            problems);
+    }
+    return ids;
+}
+
+}  // namespace espalier

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <string_view>
+
+#include "reserve/plan.hpp"
+
+namespace espalier {
+
+// Notes a problem with one of a pool's keys.
+void complain(const PoolSpec& pool, const std::string& key, std::string_view message,
+              std::vector<PoolProblem>& problems);
+
+// The nodes that a pool is meant for, in order, whether or not it fits them.
+std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
+                             std::vector<PoolProblem>& problems);
+
+std::vector<std::uint32_t> user_ids_of(const PoolSpec& pool, const Inventory& inventory,
+                                       std::vector<PoolProblem>& problems);
+
+}  // namespace espalier

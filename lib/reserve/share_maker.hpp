@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <tuple>
+
+#include "reserve/plan.hpp"
+
+namespace espalier {
+
+// Gives one pool its share of each kind of node, and remembers what stood in the way.
+class ShareMaker {
+public:
+    ShareMaker(std::span<const PoolSpec> pools, std::size_t pool, const Inventory& inventory,
+               std::vector<PoolProblem>& problems);
+
+    // Unset if it does not fit beside the shares that `division` has. `alike` counts the nodes
+    // that this one stands for.
+    std::optional<Share> share_of(const Machine& node, const Division& division, std::size_t alike);
+
+    // Adds one problem for each cause, with the first node that had it.
+    void report();
+
+private:
+    enum class Cause { cores, no_core_left, memory, no_memory_left, other_machine, no_gpu };
+    struct Misfit {
+        std::string key, cause, remedy;
+        std::size_t nodes = 0;
+    };
+
+    bool cores_fit(const Machine& node, const Division& division, std::uint32_t usable);
+    bool memory_fits(const Machine& node, const Division& division, std::uint64_t memory_mb);
+    const Hardware* recorded_hardware(const Machine& node, std::uint32_t cores);
+    std::vector<std::uint32_t> cores_on(const Machine& node, const Division& division,
+                                        const std::vector<bool>& free);
+    std::string earlier_pools(const Division& division) const;
+    void note(Cause cause, Misfit misfit);
+
+    std::span<const PoolSpec> pools_;
+    std::size_t position_;
+    const PoolSpec& pool_;
+    bool allocates_memory_;
+    std::vector<PoolProblem>& problems_;
+    std::optional<Layout> layout_;
+    std::size_t alike_ = 0;
+    std::map<Cause, Misfit> misfits_;
+    // By sockets and free cores, for nodes that differ only in memory.
+    std::map<std::tuple<std::uint32_t, std::vector<bool>>, std::vector<std::uint32_t>> chosen_;
+};
+
+}  // namespace espalier
