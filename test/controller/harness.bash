@@ -16,7 +16,7 @@
 bats_require_minimum_version 1.5.0
 
 HARNESS=$(dirname "${BASH_SOURCE[0]}")/harness
-for part in checks drawing site daemons jobs; do
+for part in checks drawing site daemons accounting jobs holdings pools; do
     load "$HARNESS/$part"
 done
 
@@ -45,7 +45,7 @@ harness_teardown() {
 show_cluster() {
     if controller_answers; then squeue -t all -o '%i %j %T %N (%r)'; fi
     local log
-    for log in "$CLUSTER"/slurmctld.log "$CLUSTER"/slurmd.log; do
+    for log in "$CLUSTER"/{slurmctld,slurmd,slurmdbd}.log; do
         [[ -f $log ]] || continue
         echo "--- the end of ${log##*/}"
         grep -vE 'state (save )?file|pmix|MessageTimeout|missing socket|Zero Bytes|poked|_rpc_update_job' "$log" |

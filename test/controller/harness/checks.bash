@@ -23,6 +23,15 @@ contains() {
     done
 }
 
+# mentions TEXT WORD...: each as a whole word or number.
+mentions() {
+    local text=$1 word
+    shift
+    for word; do
+        [[ " $text " =~ [^[:alnum:]]"$word"[^[:alnum:]] ]] || fail "missing: $word" "in:      $text" || return
+    done
+}
+
 # lacks TEXT PART
 lacks() {
     [[ $1 != *"$2"* ]] || fail "unwanted: $2" "in:       $1"

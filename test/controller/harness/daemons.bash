@@ -13,7 +13,8 @@ cluster() {
 # prepare_cluster DRAWING: everything short of Slurm's daemons.
 prepare_cluster() {
     read_drawing "$1"
-    read -ra ports < <(exec python3 -IS "$HARNESS/ports.py" $$ $((${#node_cores[@]} + 2)) 3>&- 2>&-)
+    # One that never answers, the controller's, one for each node, and slurmdbd's.
+    read -ra ports < <(exec python3 -IS "$HARNESS/ports.py" $$ $((${#node_cores[@]} + 3)) 3>&- 2>&-)
     port_holder=$!
     (umask 077 && head -c 64 /dev/urandom >"$CLUSTER/munge.key")
     keep munged munged --foreground --force --socket="$CLUSTER/munge.socket" \

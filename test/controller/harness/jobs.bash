@@ -40,11 +40,29 @@ refused() {
     fi
 }
 
+# refused_with 'WORD...' OPTION...: refused by Espalier, with these numbers and names.
+refused_with() {
+    local words
+    read -ra words <<<"$1"
+    refused "${@:2}" || return
+    mentions "$output" espalier "${words[@]}" || fail "for:     sbatch ${*:2}"
+}
+
 # cancel JOB...: returns when their resources are free.
 cancel() {
     local id
     scancel "$@"
     for id; do eventually job_is "$id" CANCELLED; done
+}
+
+queue_is_empty() { equal "$(squeue -h -o %i)" ''; }
+
+cancel_all() {
+    local ids
+    scancel --state=PENDING
+    mapfile -t ids < <(squeue -h -o %i)
+    ((${#ids[@]} == 0)) || scancel "${ids[@]}"
+    eventually queue_is_empty
 }
 
 occupy_as_drawn() {
@@ -155,7 +173,9 @@ tried_since() {
     local main backfill
     job_is "$1" PENDING || return 0
     read -r main backfill <<<"$(passes)"
-    ((main <= $2 || backfill <= $3)) || return 0
+    if [[ $sole_scheduler == backfill ]] || ((main > $2)); then
+        if [[ $sole_scheduler == main ]] || ((backfill > $3)); then return 0; fi
+    fi
     # Backfill skips its turn when no job has changed.
     scontrol update JobId="$1" Comment=poked
     return 1

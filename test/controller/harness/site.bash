@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The cluster's configuration files. Changes take effect at the next start or reconfiguration.
-# shellcheck disable=SC2154 # The files of the harness share their variables.
+# shellcheck disable=SC2034,SC2154 # The files of the harness share their variables.
 
 eager_scheduling=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
 
 default_site() {
     site_lines=() node_settings=() node_gpus=() threads=1 real_nodes='' prefix=''
+    scheduling=$eager_scheduling sole_scheduler=''
     use_espalier "$ESPALIER_PREFIX"
 }
 
@@ -26,7 +27,22 @@ with_slurmd() { real_nodes=yes; }
 # conf LINE...: adds to slurm.conf. A line replaces earlier ones for the same key or partition.
 conf() { site_lines+=("$@"); }
 
-scheduler_parameters() { conf "SchedulerParameters=$eager_scheduling,$1"; }
+# scheduler_parameters LIST: adds to them.
+scheduler_parameters() {
+    scheduling+=,$1
+    conf "SchedulerParameters=$scheduling"
+}
+
+# only_scheduler main|backfill: the other starts no batch job.
+only_scheduler() {
+    sole_scheduler=$1
+    if [[ $1 == main ]]; then
+        conf SchedulerType=sched/builtin
+    else
+        scheduling=${scheduling/sched_interval=1/sched_interval=-1}
+        scheduler_parameters defer
+    fi
+}
 
 # partition NAME SETTING...: over all nodes, unless the settings say otherwise.
 partition() {
