@@ -11,10 +11,10 @@ namespace {
 
 constexpr std::string_view signature = "espalier: ";
 constexpr std::string_view waiting_for = "waiting for ";
+constexpr std::string_view a_change = "waiting for a change: ";
 
-std::string signed_comment(std::string_view text, const Span& span, const LevelNames& names) {
-    if (span.kind == Span::Kind::none) return fmt::format("{}{}", signature, text);
-    return fmt::format("{}{}; --span={}", signature, text, format_span(span, names));
+bool says(std::string_view comment, std::string_view start) {
+    return comment.starts_with(signature) && comment.substr(signature.size()).starts_with(start);
 }
 
 }  // namespace
@@ -33,12 +33,33 @@ std::string describe(const Footprint& footprint, const Fabric& fabric, const Lev
                        footprint.nodes == 1 ? "node" : "nodes");
 }
 
-std::string placed_comment(const Footprint& footprint, const Fabric& fabric, const Span& span,
-                           const LevelNames& names) {
-    return signed_comment(describe(footprint, fabric, names), span, names);
+std::string describe_options(const JobRecord& record, const Span& span, const LevelNames& names) {
+    std::string text;
+    if (span.kind != Span::Kind::none) text += " --span=" + format_span(span, names);
+    if (!record.core_pool.empty()) text += " --core-pool=" + record.core_pool;
+    if (record.whole_nodes) {
+        const auto value = format_whole_nodes(*record.whole_nodes);
+        text += value.empty() ? " --whole-nodes" : " --whole-nodes=" + value;
+    }
+    if (!record.among.empty()) text += " --among=" + record.among;
+    if (record.exclusive) text += " --exclusive";
+    text += describe(record.memory) + describe(record.mpi);
+    return text.erase(0, 1);
 }
 
-std::string waiting_comment(const Waiting& waiting, const Span& span, const LevelNames& names) {
+std::string signed_comment(std::string_view state, std::string_view options) {
+    return fmt::format("{}{}{}{}", signature, state, options.empty() ? "" : "; ", options);
+}
+
+std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes, std::string_view pool,
+                         const Fabric& fabric, const LevelNames& names) {
+    auto text = footprint ? describe(*footprint, fabric, names)
+                          : fmt::format("{} {}", nodes, nodes == 1 ? "node" : "nodes");
+    if (!pool.empty()) text += fmt::format(", pool {}", pool);
+    return text;
+}
+
+std::string waiting_state(const Waiting& waiting, const LevelNames& names) {
     std::string text(waiting_for);
     text += waiting.level ? describe_level(*waiting.level, names) : "its best level";
     if (waiting.level_now) text += fmt::format(", could start now at level {}", *waiting.level_now);
@@ -46,17 +67,19 @@ std::string waiting_comment(const Waiting& waiting, const Span& span, const Leve
     if (waiting.until && localtime_r(&*waiting.until, &local) != nullptr) {
         text += fmt::format(", until {:%Y-%m-%dT%H:%M:%S}", local);
     }
-    return signed_comment(text, span, names);
+    return text;
 }
 
-std::string lapsed_comment(const Span& span, const LevelNames& names) {
-    return signed_comment(fmt::format("{}any nodes, the span has lapsed", waiting_for), span,
-                          names);
+std::string unfit_state(std::string_view cause) {
+    return fmt::format("{}{}", a_change, cause);
+}
+
+bool is_unfit_comment(std::string_view comment) {
+    return says(comment, a_change);
 }
 
 bool is_waiting_comment(std::string_view comment) {
-    return comment.starts_with(signature) &&
-           comment.substr(signature.size()).starts_with(waiting_for);
+    return says(comment, waiting_for);
 }
 
 std::string rewrite_comment(std::string_view comment, std::string_view own) {

@@ -29,7 +29,7 @@ struct JobRecord {
     // What Espalier has changed in Slurm's own fields, so that it can change it back.
     bool exclusive = false;                       // Slurm sees a shared job, which pools may join
     std::optional<std::uint16_t> core_spec = {};  // likewise: in Slurm it means exclusive
-    std::optional<std::uint32_t> priority = {};   // before it was lowered for a pool's partition
+    std::optional<std::uint32_t> priority = {};   // before it was lowered or the job held
 
     bool operator==(const JobRecord&) const = default;
 };

@@ -31,6 +31,26 @@ bool may_satisfy(std::string_view features, std::string_view constraint) {
     return uses("|") ? std::ranges::any_of(wanted, has) : std::ranges::all_of(wanted, has);
 }
 
+struct GresEntry {
+    std::string_view kind;
+    std::uint32_t count = 1;
+};
+
+std::vector<GresEntry> gres_entries(std::string_view resources) {
+    std::vector<GresEntry> entries;
+    for (const auto entry : words(resources, ",")) {
+        auto parts = words(entry, ":/=");
+        if (!parts.empty() && parts.front() == "gres") parts.erase(parts.begin());
+        if (parts.empty()) continue;
+        // A last part that is no number is a type, as in "gpu:2080ti", and means one.
+        const auto* end = parts.back().data() + parts.back().size();
+        std::uint32_t count = 1;
+        if (std::from_chars(parts.back().data(), end, count).ptr != end) count = 1;
+        entries.push_back({parts.front(), count});
+    }
+    return entries;
+}
+
 }  // namespace
 
 std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& needs) {
@@ -56,6 +76,7 @@ std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& n
     return Candidate{.node = node.id,
                      .cpus = static_cast<std::uint32_t>(cpus),
                      .gpus = node.gpus,
+.required = node.required,
                      .weight = node.weight,
                      .cores = cores,
                      .free_cpus = node.cpus,
@@ -64,17 +85,18 @@ std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& n
 
 std::uint32_t gpus_in(std::string_view resources) {
     std::uint32_t most = 0;
-    for (const auto entry : words(resources, ",")) {
-        auto parts = words(entry, ":/=");
-        if (!parts.empty() && parts.front() == "gres") parts.erase(parts.begin());
-        if (parts.empty() || parts.front() != "gpu") continue;
-        // A last part that is no number is a type, as in "gpu:2080ti", and means one.
-        const auto* end = parts.back().data() + parts.back().size();
-        std::uint32_t count = 1;
-        if (std::from_chars(parts.back().data(), end, count).ptr != end) count = 1;
-        most = std::max(most, count);
+    for (const auto& entry : gres_entries(resources)) {
+        if (entry.kind == "gpu") most = std::max(most, entry.count);
     }
     return most;
+}
+
+std::vector<std::string> gres_kinds_in(std::string_view resources) {
+    std::vector<std::string> kinds;
+    for (const auto& entry : gres_entries(resources)) {
+        if (entry.count > 0) kinds.emplace_back(entry.kind);
+    }
+    return kinds;
 }
 
 }  // namespace espalier

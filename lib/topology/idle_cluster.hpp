@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "topology/request.hpp"
 
@@ -17,6 +19,7 @@ struct NodeSpec {
     std::uint32_t gpus = 0;
     std::uint32_t weight = 0;
     std::string_view features;  // joined by commas
+    bool required = false;  // by the job
 };
 
 // What a job needs of each of its nodes. Zero asks for nothing.
@@ -37,5 +40,8 @@ std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& n
 
 // The GPUs in a list such as "gres:gpu:a100:2,gres/nic=1".
 std::uint32_t gpus_in(std::string_view resources);
+
+// The kinds in such a list, but for those of which it has none.
+std::vector<std::string> gres_kinds_in(std::string_view resources);
 
 }  // namespace espalier

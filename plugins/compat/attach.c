@@ -11,7 +11,14 @@
 static bool select_attached;
 static bool topology_attached;
 static int (*stock_node_init)(void);
+static int (*stock_reconfigure)(void);
 static int (*stock_job_begin)(job_record_t*);
+static int (*stock_job_fini)(job_record_t*);
+static int (*stock_job_resized)(job_record_t*, node_record_t*);
+static int (*stock_job_expand)(job_record_t*, job_record_t*);
+
+#define FIND(stock, name) \
+    ((stock_##name = (typeof(stock_##name))dlsym(stock, "select_p_" #name)) != NULL)
 
 static void log_missing_shadow(const char* file_name, const char* setting) {
     Dl_info self = {0};
@@ -28,10 +35,10 @@ static void log_missing_shadow(const char* file_name, const char* setting) {
 ESP_EXPORT bool espalier_attach_select(void* stock) {
     // Slurm loads every select plugin that it finds, to read other clusters' messages.
     if (xstrcmp(slurm_conf.select_type, "select/cons_tres") != 0) return false;
-    stock_node_init = (int (*)(void))dlsym(stock, "select_p_node_init");
-    stock_job_begin = (int (*)(job_record_t*))dlsym(stock, "select_p_job_begin");
-    select_attached = stock_node_init && stock_job_begin && esp_attach_job_test(stock) &&
-                      (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
+    select_attached = FIND(stock, node_init) && FIND(stock, reconfigure) &&
+                      FIND(stock, job_begin) && FIND(stock, job_fini) && FIND(stock, job_resized) &&
+                      FIND(stock, job_expand) && esp_attach_job_test(stock) &&
+                      esp_attach_usage(stock) && (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
     return select_attached;
 }
 
@@ -61,7 +68,9 @@ ESP_EXPORT int espalier_select_p_node_init(void) {
         fatal("espalier: not starting without the topology shadow");
     }
     if (!xstrstr(slurm_conf.job_submit_plugins, "espalier")) {
-        error("espalier: --span is ignored; add espalier to JobSubmitPlugins in slurm.conf");
+        error(
+            "espalier: its job options are ignored; add espalier to JobSubmitPlugins in "
+            "slurm.conf");
     }
     // Returning an error would make Slurm advise a clean start, which loses every job.
     if (!esp_on_configured()) fatal("espalier: not starting; the error above has the remedy");
@@ -72,4 +81,25 @@ ESP_EXPORT int espalier_select_p_job_begin(job_record_t* job) {
     const int status = stock_job_begin(job);
     if (status == SLURM_SUCCESS) esp_on_job_start((esp_job*)job);
     return status;
+}
+
+ESP_EXPORT int espalier_select_p_reconfigure(void) {
+    const int status = stock_reconfigure();
+    esp_on_cluster_changed();
+    return status;
+}
+
+ESP_EXPORT int espalier_select_p_job_fini(job_record_t* job) {
+    esp_on_job_end((esp_job*)job);
+    return stock_job_fini(job);
+}
+
+ESP_EXPORT int espalier_select_p_job_resized(job_record_t* job, node_record_t* node) {
+    esp_on_jobs_resized();
+    return stock_job_resized(job, node);
+}
+
+ESP_EXPORT int espalier_select_p_job_expand(job_record_t* from, job_record_t* to) {
+    esp_on_jobs_resized();
+    return stock_job_expand(from, to);
 }

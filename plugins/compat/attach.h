@@ -11,5 +11,6 @@ ESP_BEGIN_C
 ESP_EXPORT int espalier_attach_job_submit(void);
 
 ESP_EXPORT int espalier_job_submit(void* description, char** message);
+ESP_EXPORT int espalier_job_modify(void* changes, void* job, uint32_t user);
 
 ESP_END_C

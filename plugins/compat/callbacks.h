@@ -11,11 +11,19 @@ ESP_BEGIN_C
 bool esp_on_configured(void);
 void esp_on_stop(void);
 
+// Nodes or partitions may have changed. Also follows esp_on_configured(), once the jobs are loaded.
+void esp_on_cluster_changed(void);
+
 // Each returns whether the job fits.
 bool esp_on_job_test(esp_job_test* test);
 bool esp_on_offer(esp_offer* offer);
 
 void esp_on_job_start(esp_job* job);
+void esp_on_job_end(const esp_job* job);
+void esp_on_jobs_resized(void);
+
+// An operator has set OverSubscribe by `scontrol update`, whatever Slurm makes of it.
+void esp_on_sharing_update(esp_job* job);
 
 // Returns whether the job is accepted.
 bool esp_on_submission(esp_submission* submission);

@@ -75,13 +75,117 @@ bool esp_node_read(uint32_t number, esp_node* node) {
     const node_record_t* record = number < esp_node_limit() ? node_record_table_ptr[number] : NULL;
     if (!record || !record->config_ptr) return false;
     // Slurm goes by the configuration in some checks and by what the node reported in others.
-    *node = (esp_node){.cpus = MAX(record->cpus, record->config_ptr->cpus),
-                       .threads_per_core = record->tpc,
-                       .memory_mb = MAX(record->real_memory, record->config_ptr->real_memory),
-                       .gpus = esp_node_gpus(record),
-                       .weight = record->config_ptr->weight,
-                       .features = record->features ? record->features : ""};
+    *node = (esp_node){
+        .cpus = MAX(record->cpus, record->config_ptr->cpus),
+        .threads_per_core = record->tpc,
+        .memory_mb = MAX(record->real_memory, record->config_ptr->real_memory),
+        .gpus = esp_node_gpus(record),
+        .weight = record->config_ptr->weight,
+        .features = text_or_empty(record->features),
+        .name = text_or_empty(record->name),
+        .gres = text_or_empty(record->config_ptr->gres),
+.sockets = record->tot_sockets,
+        .cores_per_socket = record->cores,
+        .usable_memory_mb = record->real_memory - MIN(record->mem_spec_limit, record->real_memory)};
     return true;
+}
+
+void esp_clear_specialised_cores(const node_record_t* node, uint32_t count, bool at_most,
+                                 bitstr_t* cores) {
+    bitstr_t* usable = node->node_spec_bitmap;
+    uint32_t cleared = 0;
+    for (int core = 0; usable && core < MIN(node->tot_cores, bit_size(usable)); core++) {
+        if (bit_test(usable, core) || (at_most && cleared == count)) continue;
+        bit_clear(cores, core);
+        cleared++;
+    }
+    // As slurmd picks them, which on 22.05 the controller hears only when the node registers.
+    if (cleared >= count) return;
+    const bool from_start = xstrcasestr(slurm_conf.sched_params, "spec_cores_first") != NULL;
+    for (int turn = 0; turn < node->tot_cores && cleared < count; turn++) {
+        const int place = from_start ? turn : node->tot_cores - 1 - turn;
+        const int core = place % node->tot_sockets * node->cores + place / node->tot_sockets;
+        if (!bit_test(cores, core)) continue;
+        bit_clear(cores, core);
+        cleared++;
+    }
+}
+
+size_t esp_node_specialised_cores(uint32_t number, uint32_t* cores) {
+    const node_record_t* node = node_record_table_ptr[number];
+    if (!node->node_spec_bitmap && node->core_spec_cnt == 0) return 0;
+    bitstr_t* specialised = bit_alloc(node->tot_cores);
+    bit_set_all(specialised);
+    esp_clear_specialised_cores(node, node->core_spec_cnt, false, specialised);
+    bit_not(specialised);
+    const size_t count = esp_nodes_list(nodes_of(specialised), cores);
+    FREE_NULL_BITMAP(specialised);
+    return count;
+}
+
+// The nodes up to the first that does not exist, whose name the caller frees with free().
+bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
+    if (!list || !*list) return NULL;
+#if ESP_HOOK_IN_TOPOLOGY
+    hostlist_t* names = hostlist_create(list);
+#else
+    hostlist_t names = hostlist_create(list);
+#endif
+    if (!names) return NULL;
+    // A longer list repeats itself, and would only cost time.
+    const bool too_long = hostlist_count(names) > 2 * node_record_count + 65536;
+    bitstr_t* nodes = too_long ? NULL : bit_alloc(node_record_count);
+    for (char* name; nodes && (name = hostlist_shift(names));) {
+        const node_record_t* node = find_node_record2(name);
+        if (!node && first_unknown) {
+            *first_unknown = name;
+        } else {
+            free(name);
+        }
+        if (!node) break;
+        bit_set(nodes, node->index);
+    }
+    hostlist_destroy(names);
+    return nodes;
+}
+
+bool esp_hostlist_read(const char* list, uint32_t* numbers, size_t* count, char* unknown,
+                       size_t size) {
+    char* missing = NULL;
+    bitstr_t* nodes = esp_nodes_named(list, &missing);
+    const bool whole = nodes && !missing;
+    snprintf(unknown, size, "%s", text_or_empty(missing));
+    *count = esp_nodes_list(nodes_of(nodes), numbers);
+    free(missing);
+    FREE_NULL_BITMAP(nodes);
+    return whole;
+}
+
+bool esp_user_id(const char* name, uint32_t* id) {
+    uid_t found = 0;
+    if (uid_from_string(name, &found) != 0) return false;
+    *id = found;
+    return true;
+}
+
+esp_settings esp_settings_read(void) {
+    static const char key[] = "bf_min_prio_reserve=";
+    const char* setting = xstrcasestr(slurm_conf.sched_params, key);
+    const long long priority = setting ? strtoll(setting + strlen(key), NULL, 10) : 0;
+    const char* topology = slurm_conf.topology_plugin ? slurm_conf.topology_plugin : "topology/none";
+    return (esp_settings){.allocates_cores = slurm_conf.select_type_param & (CR_CORE | CR_CPU),
+                          .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
+                          .gres_types = text_or_empty(slurm_conf.gres_plugins),
+                          .min_priority_to_reserve = MAX(priority, 0),
+.has_topology = !xstrstr(topology, "/none") && !xstrstr(topology, "/default")};
+}
+
+uint32_t esp_partition_tier(const esp_partition* partition) {
+    return ((const part_record_t*)partition)->priority_tier;
+}
+
+bool esp_partition_is_exclusive(const esp_partition* partition) {
+    return ((const part_record_t*)partition)->max_share == 0;
 }
 
 size_t esp_partition_count(void) {

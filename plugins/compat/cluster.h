@@ -23,9 +23,34 @@ typedef struct {
     uint32_t gpus;
     uint32_t weight;
     const char* features;
+    const char* name;
+    const char* gres;
+    uint32_t sockets;
+    uint32_t cores_per_socket;
+    uint64_t usable_memory_mb;  // less MemSpecLimit
 } esp_node;
 
 bool esp_node_read(uint32_t number, esp_node* node);
+
+// Writes them in order and returns how many. `cores` has room for all of the node's.
+size_t esp_node_specialised_cores(uint32_t number, uint32_t* cores);
+
+// The nodes of a hostlist. Where it is not one, or names a node that does not exist, returns
+// false and writes that name, or nothing, into `unknown`. `numbers` has room for every node.
+bool esp_hostlist_read(const char* list, uint32_t* numbers, size_t* count, char* unknown,
+                       size_t size);
+
+bool esp_user_id(const char* name, uint32_t* id);
+
+typedef struct {
+    bool allocates_cores;
+    bool allocates_memory;
+    const char* gres_types;  // joined by commas
+    uint64_t min_priority_to_reserve;
+    bool has_topology;  // of any kind
+} esp_settings;
+
+esp_settings esp_settings_read(void);
 
 typedef struct {
     const char* name;
@@ -42,5 +67,8 @@ size_t esp_partition_count(void);
 void esp_partitions_list(const esp_partition** partitions);
 const char* esp_partition_name(const esp_partition* partition);
 const esp_nodes* esp_partition_nodes(const esp_partition* partition);
+
+uint32_t esp_partition_tier(const esp_partition* partition);
+bool esp_partition_is_exclusive(const esp_partition* partition);
 
 ESP_END_C

@@ -24,3 +24,4 @@ typedef struct esp_nodes esp_nodes;
 typedef struct esp_offer esp_offer;
 typedef struct esp_partition esp_partition;
 typedef struct esp_submission esp_submission;
+typedef struct esp_view esp_view;

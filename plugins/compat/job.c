@@ -58,3 +58,120 @@ uint32_t esp_job_leaf_limit(esp_job* job) {
     if (record->wait4switch_start == 0) record->wait4switch_start = now;
     return now - record->wait4switch_start < record->wait4switch ? record->req_switch : 0;
 }
+
+bool esp_job_holds_resources(const esp_job* job) {
+    return IS_JOB_RUNNING(job_record_of(job)) || IS_JOB_SUSPENDED(job_record_of(job));
+}
+
+static size_t copy_list(esp_list* list, void** items, size_t room) {
+    size_t count = 0;
+    esp_list_iterator* each = list_iterator_create(list);
+    for (void* item; (item = list_next(each)); count++) {
+        if (count < room) items[count] = item;
+    }
+    list_iterator_destroy(each);
+    return count;
+}
+
+size_t esp_job_count(void) {
+    return job_list ? list_count(job_list) : 0;
+}
+
+void esp_jobs_list(esp_job** jobs) {
+    if (job_list) copy_list(job_list, (void**)jobs, esp_job_count());
+}
+
+size_t esp_job_partitions(const esp_job* job, const esp_partition** partitions, size_t room) {
+    const job_record_t* record = job_record_of(job);
+    if (record->part_ptr_list) return copy_list(record->part_ptr_list, (void**)partitions, room);
+    if (record->part_ptr && room > 0) partitions[0] = esp_job_partition(job);
+    return record->part_ptr ? 1 : 0;
+}
+
+esp_job_traits esp_job_read_traits(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    const esp_job_details* details = record->details;
+    const bool whole =
+        details && (ESP_TAKES_WHOLE_NODES(details) || details->core_spec != NO_VAL16);
+    const bool by_partition = record->part_ptr && record->part_ptr->max_share == 0;
+    return (esp_job_traits){
+        .user = record->user_id,
+        .qos = text_or_empty(record->qos_ptr ? record->qos_ptr->name : NULL),
+        .account = text_or_empty(record->account),
+        .gres = {text_or_empty(record->tres_per_job), text_or_empty(record->tres_per_node),
+                 text_or_empty(record->tres_per_socket), text_or_empty(record->tres_per_task)},
+        .exclusive = whole || by_partition,
+        .asked_exclusive = details && ESP_TAKES_WHOLE_NODES(details) && !by_partition,
+        .all_memory = details && details->pn_min_memory == 0 && !record->mem_per_tres,
+.specialises_cores = details && details->core_spec != NO_VAL16,
+.core_spec = details ? details->core_spec : NO_VAL16};
+}
+
+void esp_share_nodes(esp_job_details* details) {
+    if (ESP_TAKES_WHOLE_NODES(details)) details->whole_node &= ~WHOLE_NODE_REQUIRED;
+    if (details->share_res == 0) details->share_res = NO_VAL8;
+}
+
+void esp_job_set_exclusive(esp_job* job, bool exclusive) {
+    esp_job_details* details = job_record_of(job)->details;
+    if (!details) return;
+    if (exclusive) {
+        ESP_TAKE_WHOLE_NODES(details);
+        details->share_res = 0;
+    } else {
+        esp_share_nodes(details);
+    }
+    last_job_update = time(NULL);
+}
+
+void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec) {
+    esp_job_details* details = job_record_of(job)->details;
+    if (details) details->core_spec = core_spec ? *core_spec : NO_VAL16;
+}
+
+void esp_job_close_nodes(esp_job* job) {
+    job_resources_t* resources = job_record_of(job)->job_resrcs;
+    if (!resources || !ESP_TAKES_WHOLE_NODES(resources)) return;
+    esp_job_set_exclusive(job, true);
+    resources->node_req = NODE_CR_RESERVED;
+}
+
+bool esp_memory_is_capped(const part_record_t* partition) {
+    const uint64_t cap =
+        partition->max_mem_per_cpu ? partition->max_mem_per_cpu : slurm_conf.max_mem_per_cpu;
+    return (cap & ~MEM_PER_CPU) != 0;
+}
+
+// And may give way to all of the node's.
+bool esp_memory_is_default(const job_record_t* job) {
+    return !(job->bit_flags & JOB_MEM_SET) && !job->mem_per_tres &&
+           !esp_memory_is_capped(job->part_ptr);
+}
+
+void esp_job_drop_default_memory(esp_job* job) {
+    job_record_t* record = job_record_of(job);
+    if (esp_memory_is_default(record)) record->details->pn_min_memory = 0;
+}
+
+uint32_t esp_job_priority(const esp_job* job) {
+    return job_record_of(job)->priority;
+}
+
+bool esp_job_priority_is_fixed(const esp_job* job) {
+    return job_record_of(job)->direct_set_prio;
+}
+
+void esp_job_set_priority(esp_job* job, uint32_t priority, bool fixed) {
+    job_record_of(job)->priority = priority;
+    job_record_of(job)->direct_set_prio = fixed;
+    last_job_update = time(NULL);
+}
+
+void esp_job_try_again(esp_job* job, uint32_t priority) {
+    job_record_t* record = job_record_of(job);
+    if (record->priority != 0 || record->state_reason != FAIL_BAD_CONSTRAINTS) return;
+    esp_job_set_priority(job, priority, false);
+    record->state_reason = WAIT_NO_REASON;
+    record->start_time = record->end_time = 0;
+    xfree(record->state_desc);
+}

@@ -26,4 +26,55 @@ bool esp_job_layout_is_dictated(const esp_job* job, bool has_span);
 // The most leaves that --switches allows now, or 0 for any. Starts its clock, as Slurm would.
 uint32_t esp_job_leaf_limit(esp_job* job);
 
+bool esp_job_holds_resources(const esp_job* job);
+size_t esp_job_count(void);
+void esp_jobs_list(esp_job** jobs);
+
+// All that it names. Returns how many there are, and fills as many as there is room for.
+size_t esp_job_partitions(const esp_job* job, const esp_partition** partitions, size_t room);
+
+typedef struct {
+    uint32_t user;
+    const char* qos;
+    const char* account;
+    const char* gres[4];  // its lists of GRES: by job, node, socket and task
+    bool exclusive;       // in the partition being tried, by its own wish or the partition's
+    bool asked_exclusive;
+    bool all_memory;
+    bool specialises_cores;
+    uint16_t core_spec;
+} esp_job_traits;
+
+// No text is null.
+esp_job_traits esp_job_read_traits(const esp_job* job);
+
+void esp_job_set_exclusive(esp_job* job, bool exclusive);
+void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec);
+
+// For a job that is starting on whole nodes by a view: makes it exclusive in Slurm's eyes too.
+void esp_job_close_nodes(esp_job* job);
+
+// Steps would otherwise be held to the site's default for each CPU.
+void esp_job_drop_default_memory(esp_job* job);
+
+// Zero for a job that is held.
+uint32_t esp_job_priority(const esp_job* job);
+bool esp_job_priority_is_fixed(const esp_job* job);
+void esp_job_set_priority(esp_job* job, uint32_t priority, bool fixed);
+
+// Slurm holds a queued job once it is told that the job can never run. This lifts such a hold,
+// and no other.
+void esp_job_try_again(esp_job* job, uint32_t priority);
+
+typedef struct {
+    uint32_t node;
+    uint64_t memory_mb;
+    uint32_t first_bit;
+    uint32_t node_cores;
+} esp_holding;
+
+// Returns how many nodes a running job has, and fills as many as there is room for.
+size_t esp_job_holdings(const esp_job* job, esp_holding* holdings, size_t room);
+bool esp_job_holds_core(const esp_job* job, const esp_holding* holding, uint32_t core);
+
 ESP_END_C

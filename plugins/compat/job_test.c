@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 
 #include "compat/callbacks.h"
-#include "compat/slurm_private.h"
+#include "compat/view_private.h"
 
 // The arguments that Espalier only passes on.
 #if ESP_HOOK_IN_TOPOLOGY
@@ -13,10 +13,12 @@
     resv_exc_t* reserved; \
     will_run_data_t* will_run;
 #define OTHER_ARGUMENTS(from) from reserved, from will_run
+#define CORES_ARE_RESERVED(test) ((test)->reserved && (test)->reserved->exc_cores)
 #else
 #define OTHER_PARAMETERS bitstr_t* reserved
 #define OTHER_FIELDS bitstr_t* reserved;
 #define OTHER_ARGUMENTS(from) from reserved
+#define CORES_ARE_RESERVED(test) ((test)->reserved != NULL)
 #endif
 
 struct esp_job_test {
@@ -37,6 +39,7 @@ struct esp_job_test {
     // Of the last run.
     int status;
     esp_list* victims;
+    bool leaves_cores;  // on its nodes, to the other side of a pool
 };
 
 typedef int job_test_function(job_record_t*, bitstr_t*, uint32_t, uint32_t, uint32_t, uint16_t,
@@ -59,6 +62,19 @@ esp_question esp_test_question(const esp_job_test* test) {
 
 bool esp_test_is_backfill(const esp_job_test* test) {
     return (test->job->bit_flags & BACKFILL_TEST) != 0;
+}
+
+uint32_t esp_test_min_nodes(const esp_job_test* test) {
+    return test->min_nodes;
+}
+
+uint32_t esp_test_max_nodes(const esp_job_test* test) {
+    const uint32_t tasks = given32(test->job->details->num_tasks);
+    return tasks ? MIN(test->max_nodes, MAX(tasks, test->min_nodes)) : test->max_nodes;
+}
+
+uint32_t esp_test_wanted_nodes(const esp_job_test* test) {
+    return test->wanted_nodes;
 }
 
 bool esp_test_can_preempt(const esp_job_test* test) {
@@ -117,6 +133,28 @@ static void widen_to_nodes_in_service(const esp_job_test* test) {
     keep_feature_being_tried(test);
 }
 
+static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
+    test->status = stock_job_test(test->job, test->nodes, test->min_nodes,
+                                  one_node ? 1 : test->max_nodes, one_node ? 1 : test->wanted_nodes,
+                                  mode, preemptable, &test->victims, OTHER_ARGUMENTS(test->));
+}
+
+static void run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable,
+                        const esp_view* view) {
+    job_record_t* job = test->job;
+    const bool looks_ahead = mode == SELECT_MODE_WILL_RUN || preemptable;
+    esp_applied_view applied = esp_view_apply(view, job, test->nodes, mode, looks_ahead);
+    esp_list* useful = preemptable ? esp_view_useful_victims(&applied, preemptable) : NULL;
+    run_stock(test, mode, useful, view->one_node);
+    FREE_NULL_LIST(useful);
+
+    const bool laid_out =
+        test->status == SLURM_SUCCESS && mode == SELECT_MODE_RUN_NOW && job->job_resrcs;
+    if (laid_out) esp_view_settle(&applied, CORES_ARE_RESERVED(test));
+    test->leaves_cores = laid_out && esp_view_leaves_cores(&applied);
+    esp_view_undo(&applied);
+}
+
 esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
     static const uint16_t modes[] = {[ESP_START_NOW] = SELECT_MODE_RUN_NOW,
                                      [ESP_START_WHEN] = SELECT_MODE_WILL_RUN,
@@ -128,13 +166,20 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
     FREE_NULL_LIST(test->victims);
     if (trial.on_nodes_in_service) widen_to_nodes_in_service(test);
 
-    test->status =
-        stock_job_test(job, test->nodes, test->min_nodes, test->max_nodes, test->wanted_nodes,
-                       modes[trial.question], trial.may_preempt ? test->preemptable : NULL,
-                       &test->victims, OTHER_ARGUMENTS(test->));
+    esp_list* preemptable = trial.may_preempt ? test->preemptable : NULL;
+    test->leaves_cores = false;
+    if (trial.view) {
+        run_in_view(test, modes[trial.question], preemptable, trial.view);
+    } else {
+        run_stock(test, modes[trial.question], preemptable, false);
+    }
     return (esp_outcome){.fits = test->status == SLURM_SUCCESS,
                          .start = job->start_time,
                          .victims = test->victims ? list_count(test->victims) : 0};
+}
+
+void esp_test_open_nodes(esp_job_test* test) {
+    if (test->status == SLURM_SUCCESS && test->leaves_cores) esp_view_open_nodes(test->job);
 }
 
 ESP_EXPORT int espalier_select_p_job_test(job_record_t* job, bitstr_t* nodes, uint32_t min_nodes,

@@ -18,6 +18,7 @@ typedef struct {
     esp_question question;
     bool may_preempt;
     bool on_nodes_in_service;  // all that the job could use, not just those offered
+    const esp_view* view;      // null for the cluster as it is
 } esp_trial;
 
 typedef struct {
@@ -29,6 +30,9 @@ typedef struct {
 esp_job* esp_test_job(const esp_job_test* test);
 esp_question esp_test_question(const esp_job_test* test);
 bool esp_test_is_backfill(const esp_job_test* test);
+uint32_t esp_test_min_nodes(const esp_job_test* test);
+uint32_t esp_test_max_nodes(const esp_job_test* test);
+uint32_t esp_test_wanted_nodes(const esp_job_test* test);
 bool esp_test_can_preempt(const esp_job_test* test);
 
 esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
@@ -36,5 +40,9 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
 // Of the last run.
 const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
 void esp_test_set_start(esp_job_test* test, time_t start);
+
+// Where the job leaves a pool cores on its nodes, makes it a shared job in Slurm's eyes, so that
+// Slurm goes on offering those nodes. 
+void esp_test_open_nodes(esp_job_test* test);
 
 ESP_END_C

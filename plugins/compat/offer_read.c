@@ -129,7 +129,7 @@ size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candid
             .cpus = resources->avail_cpus,
             .most_cpus = resources->avail_cpus,
             .free_cpus = resources->max_cpus,
-            .cores = node->tot_cores - MIN(node->core_spec_cnt, node->tot_cores),
+            .cores = node->cpus_efctv / MAX(node->tpc, 1),
             .spare_gpus = exclusive ? esp_node_gpus(node) : 0,
             .weight = node->config_ptr->weight,
             .must_boot = bit_test(ESP_POWERED_DOWN_NODES, number) ||

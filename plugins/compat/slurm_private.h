@@ -7,10 +7,12 @@
 #include "config.h"
 
 #include "slurm/slurm_errno.h"
+#include "src/common/assoc_mgr.h"
 #include "src/common/bitstring.h"
 #include "src/common/list.h"
 #include "src/common/node_conf.h"
 #include "src/common/read_config.h"
+#include "src/common/uid.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/reservation.h"
@@ -25,6 +27,8 @@
 #include "src/interfaces/gres.h"
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
+#include "src/plugins/select/cons_tres/node_data.h"
+#include "src/plugins/select/cons_tres/part_data.h"
 #include "src/plugins/topology/tree/switch_record.h"
 typedef list_t esp_list;
 typedef list_itr_t esp_list_iterator;
@@ -32,6 +36,8 @@ typedef job_details_t esp_job_details;
 #define ESP_POWERED_DOWN_NODES power_down_node_bitmap
 #define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_MOR
 #define ESP_TAKES_WHOLE_NODES(details) (((details)->whole_node & WHOLE_NODE_REQUIRED) != 0)
+#define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node |= WHOLE_NODE_REQUIRED)
+#define ESP_JOBS_MAY_SPECIALISE CONF_FLAG_ASRU
 #else
 #include "src/common/gres.h"
 #include "src/common/select.h"
@@ -43,6 +49,8 @@ typedef struct job_details esp_job_details;
 #define ESP_POWERED_DOWN_NODES power_node_bitmap
 #define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_XOR
 #define ESP_TAKES_WHOLE_NODES(details) ((details)->whole_node == WHOLE_NODE_REQUIRED)
+#define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node = WHOLE_NODE_REQUIRED)
+#define ESP_JOBS_MAY_SPECIALISE CTL_CONF_ASRU
 #endif
 
 static inline job_record_t* job_record_of(const esp_job* job) {
@@ -62,6 +70,10 @@ static inline uint32_t given32(uint32_t value) {
     return value >= NO_VAL ? 0 : value;
 }
 
+static inline const char* text_or_empty(const char* text) {
+    return text ? text : "";
+}
+
 // Shared by the files of this folder.
 bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
                             uint32_t distribution, bool wants_switches, uint32_t cpus);
@@ -71,3 +83,13 @@ uint32_t esp_node_gpus(const node_record_t* node);
 bool esp_attach_offers(void* stock_plugin);
 bool esp_attach_switch_table(void* stock_plugin);
 bool esp_attach_job_test(void* stock_plugin);
+bool esp_attach_usage(void* stock_plugin);
+bitstr_t* esp_nodes_named(const char* list, char** first_unknown);
+void esp_share_nodes(esp_job_details* details);
+bool esp_memory_is_capped(const part_record_t* partition);
+bool esp_memory_is_default(const job_record_t* job);
+
+// Clears the node's specialised cores: those that it has, or just `count` of them with `at_most`,
+// and then as many more as make `count`.
+void esp_clear_specialised_cores(const node_record_t* node, uint32_t count, bool at_most,
+                                 bitstr_t* cores);

@@ -5,45 +5,40 @@
 #include "compat/callbacks.h"
 #include "compat/submission_private.h"
 
+static void finish(esp_submission* submission) {
+    FREE_NULL_BITMAP(submission->required);
+    FREE_NULL_BITMAP(submission->excluded);
+    xfree(submission->partitions);
+    xfree(submission->account);
+    xfree(submission->qos);
+}
+
 int espalier_job_submit(void* description, char** message) {
     esp_submission submission = {.job = description, .message = message};
     const bool accepted = esp_on_submission(&submission);
-    FREE_NULL_BITMAP(submission.required);
-    FREE_NULL_BITMAP(submission.excluded);
-    xfree(submission.partitions);
-
+    finish(&submission);
     return accepted ? SLURM_SUCCESS : ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
 }
 
-// The nodes of a list that exist. Slurm itself refuses a list with others.
-static bitstr_t* nodes_named(const char* list) {
-    if (!list || !*list) return NULL;
-#if ESP_HOOK_IN_TOPOLOGY
-    hostlist_t* names = hostlist_create(list);
-#else
-    hostlist_t names = hostlist_create(list);
-#endif
-    if (!names) return NULL;
-    bitstr_t* nodes = bit_alloc(node_record_count);
-    for (char* name; (name = hostlist_shift(names));) {
-        const node_record_t* node = find_node_record2(name);
-        free(name);
-        if (!node) break;
-        bit_set(nodes, node->index);
-    }
-    hostlist_destroy(names);
-    return nodes;
+// Slurm has checked that the user may change the job, but not yet each of the changes.
+int espalier_job_modify(void* changes, void* job, uint32_t user) {
+    const job_desc_msg_t* wanted = changes;
+    if (wanted->shared != NO_VAL16 && validate_operator(user)) esp_on_sharing_update(job);
+    return SLURM_SUCCESS;
 }
 
-static const char* text(const char* value) {
-    return value ? value : "";
+static uint64_t default_memory(const esp_partition* partition) {
+    const uint64_t own = partition ? ((const part_record_t*)partition)->def_mem_per_cpu : 0;
+    return own ? own : slurm_conf.def_mem_per_cpu;
 }
 
-esp_submitted_job esp_submission_read(esp_submission* submission) {
+esp_submitted_job esp_submission_read(esp_submission* submission, const esp_partition* partition) {
     const job_desc_msg_t* job = submission->job;
-    if (!submission->required) submission->required = nodes_named(job->req_nodes);
-    if (!submission->excluded) submission->excluded = nodes_named(job->exc_nodes);
-    const uint64_t memory = job->pn_min_memory >= NO_VAL64 ? 0 : job->pn_min_memory;
+    if (!submission->required) submission->required = esp_nodes_named(job->req_nodes, NULL);
+    if (!submission->excluded) submission->excluded = esp_nodes_named(job->exc_nodes, NULL);
+    const bool by_default = job->pn_min_memory >= NO_VAL64;
+    uint64_t memory = job->pn_min_memory;
+    if (by_default) memory = job->mem_per_tres ? 0 : default_memory(partition);
     const bool per_cpu = (memory & MEM_PER_CPU) != 0;
     const bool memory_counts = (slurm_conf.select_type_param & CR_MEMORY) != 0;
     return (esp_submitted_job){
@@ -57,12 +52,19 @@ esp_submitted_job esp_submission_read(esp_submission* submission) {
         .cpus_per_node = given16(job->pn_min_cpus),
         .threads_per_core = given16(job->threads_per_core),
         .overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8,
-        .memory_mb = per_cpu ? 0 : memory,
+        .exclusive = job->shared == JOB_SHARED_NONE,
+        .specialises_cores =
+            job->core_spec != NO_VAL16 && (slurm_conf.conf_flags & ESP_JOBS_MAY_SPECIALISE),
+        .core_spec = job->core_spec,
+        .memory_is_default = by_default,
+        .all_memory = (memory & ~MEM_PER_CPU) == 0 && !job->mem_per_tres,
+        .memory_mb = per_cpu || !memory_counts ? 0 : memory,
         .memory_mb_per_cpu = per_cpu && memory_counts ? memory & ~MEM_PER_CPU : 0,
-        .constraint = text(job->features),
-        .gres_per_job = text(job->tres_per_job),
-        .gres_per_node = text(job->tres_per_node),
-        .gres_per_task = text(job->tres_per_task),
+        .constraint = text_or_empty(job->features),
+        .gres_per_job = text_or_empty(job->tres_per_job),
+        .gres_per_node = text_or_empty(job->tres_per_node),
+        .gres_per_socket = text_or_empty(job->tres_per_socket),
+        .gres_per_task = text_or_empty(job->tres_per_task),
         .required = nodes_of(submission->required),
         .excluded = nodes_of(submission->excluded)};
 }
@@ -119,4 +121,43 @@ void esp_submission_set_variable(esp_submission* submission, const char* name, c
 void esp_submission_tell(esp_submission* submission, const char* line) {
     char** message = submission->message;
     if (message) xstrfmtcat(*message, "%sespalier: %s", *message ? "\n" : "", line);
+}
+
+void esp_submission_set_exclusive(esp_submission* submission, bool exclusive) {
+    job_desc_msg_t* job = submission->job;
+    job->shared = exclusive ? JOB_SHARED_NONE : NO_VAL16;
+    if (!exclusive) job->core_spec = NO_VAL16;
+}
+
+// What Slurm will give a job that names no QOS: its association's default or only one, or "normal".
+static char* default_qos(const slurmdb_assoc_rec_t* association) {
+    slurmdb_qos_rec_t qos = {.id = association->def_qos_id};
+    bitstr_t* valid = association->usage ? association->usage->valid_qos : NULL;
+    if (!qos.id && valid && bit_set_count(valid) == 1) qos.id = bit_ffs(valid);
+    if (!qos.id && assoc_mgr_root_assoc) qos.id = assoc_mgr_root_assoc->def_qos_id;
+    if (!qos.id) qos.name = "normal";
+    slurmdb_qos_rec_t* found = NULL;
+    assoc_mgr_fill_in_qos(acct_db_conn, &qos, 0, &found, true);
+    return found ? xstrdup(found->name) : NULL;
+}
+
+esp_accounting esp_submission_accounting(esp_submission* submission,
+                                         const esp_partition* partition) {
+    const job_desc_msg_t* job = submission->job;
+    slurmdb_assoc_rec_t wanted = {.acct = job->account,
+                                  .partition = ((const part_record_t*)partition)->name,
+                                  .uid = job->user_id};
+    slurmdb_assoc_rec_t* association = NULL;
+    xfree(submission->account);
+    xfree(submission->qos);
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK, .user = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    assoc_mgr_fill_in_assoc(acct_db_conn, &wanted, 0, &association, true);
+    submission->account = xstrdup(job->account ? job->account : wanted.acct);
+    submission->qos =
+        job->qos ? xstrdup(job->qos) : default_qos(association ? association : &wanted);
+    assoc_mgr_unlock(&locks);
+    xstrtolower(submission->account);
+    xstrtolower(submission->qos);
+    return (esp_accounting){text_or_empty(submission->qos), text_or_empty(submission->account)};
 }

@@ -19,17 +19,36 @@ typedef struct {
     uint32_t cpus_per_node;
     uint32_t threads_per_core;
     bool overcommit;
-    uint64_t memory_mb;
-    uint64_t memory_mb_per_cpu;  // only where the site accounts for memory
+    bool exclusive;
+    bool specialises_cores;
+    uint16_t core_spec;
+    bool memory_is_default;
+    bool all_memory;
+    uint64_t memory_mb;  // only where the site accounts for memory
+    uint64_t memory_mb_per_cpu;
     const char* constraint;
     const char* gres_per_job;
     const char* gres_per_node;
+    const char* gres_per_socket;
     const char* gres_per_task;
     const esp_nodes* required;
     const esp_nodes* excluded;
 } esp_submitted_job;
 
-esp_submitted_job esp_submission_read(esp_submission* submission);
+// With the partition's defaults, if it is not null.
+esp_submitted_job esp_submission_read(esp_submission* submission, const esp_partition* partition);
+
+typedef struct {
+    const char* qos;
+    const char* account;
+} esp_accounting;
+
+// With the user's defaults. The texts last until the next call.
+esp_accounting esp_submission_accounting(esp_submission* submission,
+                                         const esp_partition* partition);
+
+// A job that is not to be exclusive loses its --core-spec, which would make it so.
+void esp_submission_set_exclusive(esp_submission* submission, bool exclusive);
 
 // The partitions it asks for. None if Slurm has yet to settle them, or will refuse them itself.
 size_t esp_submission_partitions(esp_submission* submission, const esp_partition* const** list);

@@ -1,116 +1,100 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/admission.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "compat/cluster.h"
 #include "compat/submission.h"
+#include "controller/fit.hpp"
 #include "controller/memory/admission.hpp"
 #include "controller/mpi/admission.hpp"
-#include "policy/job_record.hpp"
 #include "policy/refusal.hpp"
-#include "topology/idle_cluster.hpp"
 
 namespace espalier::controller {
 namespace {
 
-Request request_of(const esp_submitted_job& job) {
-    Request request{.min_nodes = std::max(job.min_nodes, 1U),
-                    .max_nodes = job.max_nodes > 0 ? job.max_nodes : unlimited,
-                    .cpus = job.cpus,
-                    .gpus = gpus_in(job.gres_per_job)};
-    if (job.tasks > 0 && job.tasks_per_node > 0) {
-        request.min_nodes = std::max(request.min_nodes, (job.tasks - 1) / job.tasks_per_node + 1);
-    }
-    return request;
+const char* typed(const esp_submission* submission, std::string_view option) {
+    return esp_submission_variable(submission, option_variable(option).c_str());
 }
 
-NodeNeeds needs_of(const esp_submitted_job& job) {
-    const auto task_cpus = std::max(job.cpus_per_task, 1U);
-    const bool in_tasks = !job.overcommit && job.cpus <= std::uint64_t{job.tasks} * task_cpus;
-    return {.cpus = job.cpus_per_node,
-            .cpus_per_task = in_tasks ? task_cpus : 0,
-            .threads_per_core = job.threads_per_core,
-            .memory_mb = job.memory_mb,
-            .memory_mb_per_cpu = job.memory_mb_per_cpu,
-            .gpus = std::max(gpus_in(job.gres_per_node), std::min(gpus_in(job.gres_per_job), 1U)),
-            .gpus_per_task = gpus_in(job.gres_per_task),
-            .constraint = job.constraint};
-}
-
-std::vector<Candidate> idle_candidates(const esp_submitted_job& job,
-                                       const esp_partition* partition) {
-    // Later releases take a --nodelist that is longer than -N as the nodes to choose among.
-    const bool among = job.max_nodes > 0 && esp_nodes_count(job.required) > job.max_nodes;
-    const auto needs = needs_of(job);
-    std::vector<Candidate> candidates;
-    for (const auto id : node_list(esp_partition_nodes(partition))) {
-        const auto number = static_cast<std::uint32_t>(index_of(id));
-        const bool listed = esp_nodes_contain(job.required, number);
-        esp_node node;
-        if ((among && !listed) || esp_nodes_contain(job.excluded, number) ||
-            !esp_node_read(number, &node)) {
-            continue;
+// The client has checked them too, but it is the user's program.
+Result<void> read_options(esp_submission* submission, const SiteState& site, JobRecord& record) {
+    for (const auto& option : job_options()) {
+        const char* value = typed(submission, option.name);
+        if (value == nullptr) continue;
+        if (const auto checked = option.check(value); !checked) {
+            return failure(fmt::format("--{}: {}", option.name, checked.error().message));
         }
-        auto candidate = idle_candidate({id, node.cpus, node.threads_per_core, node.memory_mb,
-                                         node.gpus, node.weight, node.features},
-                                        needs);
-        if (!candidate) continue;
-        candidate->required = listed && !among;
-        candidates.push_back(*candidate);
     }
-    return candidates;
+    if (const char* value = typed(submission, "span")) {
+        const auto span = read_span_option(value, site.fabric, site.policy.levels);
+        if (!span) return tl::unexpected(span.error());
+        record.span = *span;
+    }
+    if (const char* value = typed(submission, "core-pool")) record.core_pool = parse_pool_name(value).value();
+    if (const char* value = typed(submission, "among")) record.among = value;
+    if (const char* value = typed(submission, "whole-nodes")) record.whole_nodes = parse_whole_nodes(value).value();
+    if (record.whole_nodes && record.whole_nodes->fill && esp_submission_read(submission, nullptr).tasks_per_node > 0) {
+        return failure("--whole-nodes=fill starts a task for each core, whatever a node's size; leave out --ntasks-per-node");
+    }
+    return {};
 }
 
-// Fails only if the job is impossible in every partition that it asks for.
-Result<void> check_fit(esp_submission* submission, const std::optional<Span>& asked,
-                       const SiteState& site) {
-    const esp_partition* const* partitions = nullptr;
-    const auto count = esp_submission_partitions(submission, &partitions);
-    Result<void> first_refusal;
-    for (const auto* partition : std::span(partitions, count)) {
-        const auto& rules = site.policy.rules_for(esp_partition_name(partition));
-        const bool has_span = rules.span_for(asked).kind != Span::Kind::none;
-        const Confinement confinement = confinement_of(
-            asked, rules, esp_submission_layout_is_dictated(submission, partition, has_span));
-        if (!may_exclude(confinement, site.fabric)) return {};
-        const auto job = esp_submission_read(submission);
-        auto verdict = check_confinement(confinement, site.fabric, idle_candidates(job, partition),
-                                         request_of(job), site.policy.levels);
-        if (verdict) return {};
-        if (first_refusal) first_refusal = std::move(verdict);
+// As job_fields.hpp says, and ahead of Slurm's first look at the job.
+void set_exclusiveness(esp_submission* submission, const Fit& fit, JobRecord& record) {
+    const auto job = esp_submission_read(submission, nullptr);
+    if (!job.exclusive && !job.specialises_cores && !record.whole_nodes) return;
+    esp_submission_set_exclusive(submission, !fit.leaves_cores);
+    if (!fit.leaves_cores) return;
+    record.exclusive = !record.whole_nodes;
+    if (job.specialises_cores) record.core_spec = job.core_spec;
+}
+
+void tell_of_sharing(esp_submission* submission, const Fit& fit, const SiteState& site) {
+    if (!fit.may_share) return;
+    const auto& pool = site.policy.pools[*fit.may_share];
+    const auto cores = fmt::format("{} core{}", pool.cores, pool.cores == 1 ? "" : "s");
+    const auto line = fit.inside
+        ? fmt::format("the job gets only the {} of pool {} on each node, and other jobs may share the nodes", cores, pool.name)
+        : fmt::format("pool {} keeps {} on each of its nodes, so its jobs may share them with this one; --whole-nodes=strict avoids such nodes", pool.name, cores);
+    esp_submission_tell(submission, line.c_str());
+}
+
+Result<void> fill_record(esp_submission* submission, const SiteState& site, JobRecord& record) {
+    if (auto done = read_options(submission, site, record); !done) return done;
+    if (auto done = admit_memory(submission, site, record); !done) return done;
+    if (auto done = admit_mpi(submission, site, record); !done) return done;
+    if (site.policy.mode == Mode::off) return {};
+    const auto fit = check_fit(submission, record, site);
+    if (!fit) return tl::unexpected(fit.error());
+    if (site.policy.mode == Mode::active) {
+        set_exclusiveness(submission, *fit, record);
+        tell_of_sharing(submission, *fit, site);
     }
-    return first_refusal;
+    return {};
 }
 
 }  // namespace
 
+std::optional<std::string_view> first_option(const esp_submission* submission) {
+    for (const auto& option : job_options()) {
+        if (typed(submission, option.name) != nullptr) return option.name;
+    }
+    return std::nullopt;
+}
+
 Result<void> admit(esp_submission* submission, const SiteState* site) {
     // Whatever record arrives with a job is the user's own writing.
     esp_submission_set_variable(submission, record_variable, nullptr);
-    const char* typed = esp_submission_variable(submission, option_variable("span").c_str());
     if (site == nullptr) {
-        if (typed == nullptr) return {};
-        return failure("--span is not in force until slurmctld is restarted; submit without it");
+        const auto option = first_option(submission);
+        if (!option) return {};
+        return failure(fmt::format("--{} is not in force until slurmctld is restarted; submit without it", *option));
     }
-
     JobRecord record;
-    if (typed != nullptr) {
-        const auto span = read_span_option(typed, site->fabric, site->policy.levels);
-        if (!span) return tl::unexpected(span.error());
-        record.span = *span;
-    }
-    if (const auto whole =
-            esp_submission_variable(submission, option_variable("whole-nodes").c_str())) {
-        record.whole_nodes = parse_whole_nodes(whole).value_or(WholeNodes{});
-    }
-    if (auto done = admit_memory(submission, *site, record); !done) return done;
-    if (auto done = admit_mpi(submission, *site, record); !done) return done;
-    if (record != JobRecord{}) {
-        esp_submission_set_variable(submission, record_variable, encode_record(record).c_str());
-    }
-    if (site->policy.mode == Mode::off) return {};
-    return check_fit(submission, record.span, *site);
+    auto verdict = fill_record(submission, *site, record);
+    // Outside mode active a refused job is queued all the same.
+    if (record != JobRecord{}) esp_submission_set_variable(submission, record_variable, encode_record(record).c_str());
+    return verdict;
 }
 
 }  // namespace espalier::controller

@@ -9,4 +9,7 @@ namespace espalier::controller {
 // `site` is null if the select shadow is not in force.
 Result<void> admit(esp_submission* submission, const SiteState* site);
 
+// The name of one of Espalier's options that the job has.
+std::optional<std::string_view> first_option(const esp_submission* submission);
+
 }  // namespace espalier::controller

@@ -7,25 +7,28 @@
 #include "compat/submission.h"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
+#include "controller/books.hpp"
+#include "controller/job_fields.hpp"
 #include "controller/log.hpp"
-#include "controller/narrowing.hpp"
 #include "controller/scheduling.hpp"
+#include "controller/trials.hpp"
 
 using namespace espalier;
 using namespace espalier::controller;
 
-namespace {
-
-bool places_jobs(const std::shared_ptr<const SiteState>& state) {
-    return state && state->policy.mode != Mode::off && !state->fabric.empty();
-}
-
-}  // namespace
-
 bool esp_on_configured() {
     bool may_run = false;
+    forget_books();
     if (guarded("reading the configuration", [&] { may_run = reload_site(); })) return may_run;
     return site() != nullptr;
+}
+
+void esp_on_cluster_changed() {
+    forget_books();
+    guarded("following a change of the cluster", [] {
+        refresh_site();
+        if (const auto state = site()) align_queue(*state);
+    });
 }
 
 void esp_on_stop() {
@@ -34,19 +37,23 @@ void esp_on_stop() {
 
 bool esp_on_job_test(esp_job_test* test) {
     std::optional<bool> fits;
-    bool promised = esp_job_variable(esp_test_job(test), record_variable) != nullptr;
+    bool promised = true;
     const bool finished = guarded("the test of a job", [&] {
         const auto state = site();
-        if (!places_jobs(state)) return;
+        if (!state || state->policy.mode == Mode::off) return;
+        const auto& policy = state->policy;
+        promised = policy.mode == Mode::active;
         JobNotes notes(esp_test_job(test), *state);
-        promised = notes.has_span() && state->policy.mode == Mode::active;
+        promised &= notes.has_span() || !policy.pools.empty() || !notes.record().among.empty() ||
+                    notes.wholeness() != Wholeness::never;
+        align_fields(notes, *state);
         fits = test_job(test, notes, *state);
     });
     if (fits) return *fits;
-    // A job with a span waits rather than break it, but must not be told that it can never run.
+    // A job waits rather than break a promise, but must not be told that it can never run.
     const auto question = esp_test_question(test);
     if (!finished && promised && question != ESP_START_EVER) return false;
-    return esp_test_run(test, {question, true, false}).fits;
+    return esp_test_run(test, {question, true, false, nullptr}).fits;
 }
 
 bool esp_on_offer(esp_offer* offer) {
@@ -56,16 +63,38 @@ bool esp_on_offer(esp_offer* offer) {
 void esp_on_job_start(esp_job* job) {
     guarded("the start of a job", [&] {
         const auto state = site();
-        if (!places_jobs(state)) return;
+        if (!state || state->policy.mode == Mode::off) return;
+        book_start(job, *state);
         JobNotes notes(job, *state);
         log_start(notes, *state);
-        if (state->policy.mode == Mode::active) notes.note_started();
+        if (state->policy.mode != Mode::active) return;
+        settle_fields(notes);
+        notes.note_started();
+    });
+}
+
+void esp_on_job_end(const esp_job* job) {
+    guarded("the end of a job", [&] { book_end(job); });
+}
+
+void esp_on_jobs_resized() {
+    forget_books();
+}
+
+void esp_on_sharing_update(esp_job* job) {
+    guarded("the update of a job", [&] {
+        const auto state = site();
+        if (!state) return;
+        JobNotes notes(job, *state);
+        forget_exclusiveness(notes);
     });
 }
 
 bool esp_on_submission(esp_submission* submission) {
     bool accepted = true;
+    bool has_options = true;
     const bool finished = guarded("the check of a submission", [&] {
+        has_options = first_option(submission).has_value();
         const auto state = site();
         const auto verdict = admit(submission, state.get());
         if (verdict) return;
@@ -74,13 +103,10 @@ bool esp_on_submission(esp_submission* submission) {
         if (!accepted) esp_submission_tell(submission, verdict.error().message.c_str());
         if (mode == Mode::observe) {
             log(ESP_LOG_INFO, "observe: would have refused a job of user {}: {}",
-                esp_submission_read(submission).user, verdict.error().message);
+                esp_submission_read(submission, nullptr).user, verdict.error().message);
         }
     });
-    if (finished ||
-        esp_submission_variable(submission, option_variable("span").c_str()) == nullptr) {
-        return accepted;
-    }
-    esp_submission_tell(submission, "the controller could not check --span; submit the job again");
+    if (finished || !has_options) return accepted;
+    esp_submission_tell(submission, "the controller could not check the job's options; submit it again");
     return false;
 }

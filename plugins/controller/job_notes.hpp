@@ -5,7 +5,7 @@
 #include <string>
 
 #include "controller/site.hpp"
-#include "policy/job_record.hpp"
+#include "policy/terms.hpp"
 
 namespace espalier::controller {
 
@@ -20,6 +20,17 @@ public:
     const Span& span() const { return span_; }
     bool has_span() const { return span_.kind != Span::Kind::none; }
 
+    // An unreadable one reads as empty.
+    const JobRecord& record() const { return record_; }
+    void set_record(const JobRecord& record);
+
+    // Fails with the cause if the job names a pool that it cannot have.
+    tl::expected<Membership, std::string> membership() const { return membership_in(partition_); }
+    tl::expected<Membership, std::string> membership_in(std::string_view partition) const;
+    Wholeness wholeness() const { return wholeness_of(record_, site_->policy, partition_); }
+    bool gets_whole_nodes() const;  // once it has its nodes
+    std::string_view partition() const { return partition_; }
+
     // When the span lapses, once its wait has begun.
     std::optional<std::time_t> deadline() const;
     void begin_wait(std::time_t now);
@@ -28,20 +39,28 @@ public:
     void note_waiting(std::optional<unsigned> level, std::optional<unsigned> level_now) const;
     void note_lapsed() const;
 
+    // The job can never run as things are, or can after all.
+    void note_unfit(std::string_view cause);
+    void note_fit() const;
+
     // Replaces what an earlier run of a requeued job left, but not a reason for waiting.
     void note_queued() const;
 
     void note_started();
 
 private:
-    void store_record() const;
-    void comment(const std::optional<std::string>& text) const;
+    std::string options() const;
+    void comment(std::string_view state) const;
 
     esp_job* job_;
     const SiteState* site_;
+    std::string_view partition_;
     const PlacementRules* rules_;
-    Result<JobRecord> record_;
+    JobRecord record_;
+    std::optional<Error> unreadable_;
     Span span_;
 };
+
+std::vector<esp_job*> all_jobs();
 
 }  // namespace espalier::controller

@@ -2,52 +2,25 @@
 #include "controller/scheduling.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "compat/job.h"
 #include "controller/alarm.hpp"
-#include "controller/log.hpp"
-#include "controller/narrowing.hpp"
-#include "policy/comment.hpp"
+#include "controller/trials.hpp"
 
 namespace espalier::controller {
 namespace {
 
-// Slurm starts a job on the thread that has just tested it. Logging only then keeps the many
-// tests of a waiting job out of the log.
-struct LastTest {
-    const esp_job* job = nullptr;
-    bool inexact = false;
-    bool widened = false;
-    std::optional<Footprint> observed;
-};
-thread_local LastTest last_test;
-
 class JobTest {
 public:
-    JobTest(esp_job_test* test, JobNotes& notes, const SiteState& site)
-        : test_(test), notes_(notes), site_(site), now_(std::time(nullptr)) {
-        const bool ours = (notes.rules().enabled || notes.has_span()) &&
-                          !esp_job_layout_is_dictated(notes.job(), notes.has_span());
-        style_ = ours ? Narrowing::Style::solve : Narrowing::Style::confine;
-    }
-
-    bool observe() {
-        const auto question = esp_test_question(test_);
-        const bool worth_it = question == ESP_START_NOW && style_ == Narrowing::Style::solve;
-        style_ = worth_it ? Narrowing::Style::observe : Narrowing::Style::confine;
-        return run({question}).fits;
-    }
+    JobTest(esp_job_test* test, JobNotes& notes, Trials& trials)
+        : test_(test), notes_(notes), trials_(trials), now_(std::time(nullptr)) {}
 
     bool decide() {
         const auto question = esp_test_question(test_);
         const auto& span = notes_.span();
         if (esp_job_is_pending(notes_.job())) notes_.note_queued();
+        if (question == ESP_START_EVER) return can_ever_start();
         if (!notes_.has_span()) return run({question}).fits;
-        if (question == ESP_START_EVER) {
-            const bool forever = span.kind == Span::Kind::level && !span.wait;
-            return run({question, forever ? span.level : unlimited}).fits;
-        }
         if (lapsed()) {
             const bool fits = run({question}).fits;
             if (!fits) notes_.note_lapsed();
@@ -60,44 +33,21 @@ public:
     }
 
 private:
-    struct Trial {
-        esp_question question;
-        unsigned max_level = unlimited;
-        bool may_preempt = true;
-        unsigned max_offers = unlimited;
-        bool on_nodes_in_service = false;
-    };
+    Outcome run(const Trial& trial) { return trials_.run(trial); }
 
-    struct Outcome : esp_outcome {
-        unsigned level = unlimited;
-        unsigned offers = 0;
-    };
-
-    Outcome run(const Trial& trial) { return run(trial, style_); }
-
-    Outcome run(const Trial& trial, Narrowing::Style style) {
-        Narrowing narrowing(
-            site_.fabric,
-            {style, {notes_.rules().weights == Weights::first, trial.max_level}, trial.max_offers});
-        Outcome outcome{
-            narrowing.run(test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service})};
-        const auto& report = narrowing.report();
-        // Slurm took the nodes and then could not lay the job out on them; on its own it may.
-        if (!outcome.fits && report.narrowed && style == Narrowing::Style::solve) {
-            outcome = run(trial, Narrowing::Style::confine);
-            last_test.widened = true;
-            return outcome;
+    bool can_ever_start() {
+        const auto& span = notes_.span();
+        const bool forever = span.kind == Span::Kind::level && !span.wait;
+        if (run({ESP_START_EVER, forever ? span.level : unlimited}).fits) {
+            notes_.note_fit();
+            return true;
         }
-        last_test = {notes_.job(), report.solved && !report.solved->exact, report.widened, {}};
-        if (style == Narrowing::Style::observe && report.solved) {
-            last_test.observed = site_.fabric.footprint(report.solved->nodes);
+        const auto where = trials_.restriction();
+        if ((where || forever) && esp_test_run(test_, {ESP_START_EVER, true, false, nullptr}).fits) {
+            notes_.note_unfit("the job does not fit " + where.value_or("") + (where && forever ? " " : "") +
+                              (forever ? "within its span" : ""));
         }
-        outcome.offers = report.offers;
-        if (outcome.fits && notes_.has_span()) {
-            const auto footprint = site_.fabric.footprint(node_list(esp_test_chosen_nodes(test_)));
-            if (footprint) outcome.level = footprint->level;
-        }
-        return outcome;
+        return false;
     }
 
     bool lapsed() const {
@@ -168,47 +118,24 @@ private:
 
     esp_job_test* test_;
     JobNotes& notes_;
-    const SiteState& site_;
+    Trials& trials_;
     std::time_t now_;
-    Narrowing::Style style_;
     unsigned limit_ = unlimited;
 };
-
-void log_observation(const Footprint& would, const JobNotes& notes, const SiteState& site) {
-    const auto& names = site.policy.levels;
-    const auto actual = site.fabric.footprint(node_list(esp_job_nodes(notes.job())));
-    const auto got = actual ? describe(*actual, site.fabric, names) : "separate fabrics";
-    const auto& span = notes.span();
-    if (span.kind == Span::Kind::level && would.level > span.level) {
-        log(ESP_LOG_INFO, "observe: JobId={} got {}; it would have waited for --span={}",
-            esp_job_id(notes.job()), got, format_span(span, names));
-    } else if (const auto better = describe(would, site.fabric, names); better != got) {
-        log(ESP_LOG_INFO, "observe: JobId={} got {}; it would have got {}", esp_job_id(notes.job()),
-            got, better);
-    }
-}
 
 }  // namespace
 
 bool test_job(esp_job_test* test, JobNotes& notes, const SiteState& site) {
-    JobTest job_test(test, notes, site);
-    return site.policy.mode == Mode::observe ? job_test.observe() : job_test.decide();
-}
-
-void log_start(const JobNotes& notes, const SiteState& site) {
-    const auto test = std::exchange(last_test, {});
-    if (test.job != notes.job()) return;
-    if (test.observed) {
-        log_observation(*test.observed, notes, site);
-    } else if (test.widened) {
-        log(ESP_LOG_INFO, "JobId={}: Slurm turned the best nodes down, and chose among more",
-            esp_job_id(notes.job()));
-    } else if (test.inexact) {
-        log(ESP_LOG_INFO,
-            "JobId={}: the search reached its bound on steps; the level is the lowest, but a "
-            "cheaper set may exist on it",
-            esp_job_id(notes.job()));
+    const auto pool = notes.membership();
+    Trials trials(test, notes, pool.value_or(std::nullopt), site);
+    if (site.policy.mode == Mode::observe) return trials.observe();
+    if (!pool) {
+        notes.note_unfit(pool.error());
+        return false;
     }
+    if (!JobTest(test, notes, trials).decide()) return false;
+    esp_test_open_nodes(test);
+    return true;
 }
 
 }  // namespace espalier::controller

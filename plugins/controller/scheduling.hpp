@@ -8,7 +8,4 @@ namespace espalier::controller {
 // Answers Slurm's question about a job under the policy, and returns whether the job fits.
 bool test_job(esp_job_test* test, JobNotes& notes, const SiteState& site);
 
-// Logs what is worth knowing about the test that has just started the job.
-void log_start(const JobNotes& notes, const SiteState& site);
-
 }  // namespace espalier::controller

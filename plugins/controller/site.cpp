@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/site.hpp"
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <mutex>
@@ -25,15 +26,6 @@ Holder& holder() {
     return *instance;
 }
 
-std::vector<std::string> partition_names() {
-    std::vector<const esp_partition*> partitions(esp_partition_count());
-    esp_partitions_list(partitions.data());
-    std::vector<std::string> names;
-    names.reserve(partitions.size());
-    for (const auto* partition : partitions) names.emplace_back(esp_partition_name(partition));
-    return names;
-}
-
 Fabric read_fabric() {
     std::vector<SwitchSpec> specs;
     for (std::size_t at = 0; at < esp_switch_count(); ++at) {
@@ -47,15 +39,68 @@ Fabric read_fabric() {
     return {};
 }
 
-Result<LoadedPolicy> read_policy() {
+std::filesystem::path policy_file() {
     std::array<char, PATH_MAX> file{};
-    if (!esp_config_path("espalier.yaml", file.data(), file.size())) {
-        return failure("the path of espalier.yaml is too long; move slurm.conf");
+    return esp_config_path("espalier.yaml", file.data(), file.size()) ? file.data() : "";
+}
+
+Inventory read_site_inventory() {
+    auto inventory = read_inventory();
+    inventory.folder = policy_file().parent_path();
+    return inventory;
+}
+
+Result<LoadedPolicy> read_policy(const Inventory& inventory) {
+    const auto file = policy_file();
+    if (file.empty()) return failure("the path of espalier.yaml is too long; move slurm.conf");
+    std::vector<std::string> partitions;
+    for (const auto& [name, nodes] : inventory.partitions) partitions.push_back(name);
+    return load_policy(file, std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
+        Site{.partitions = partitions, .inventory = &inventory, .memory = read_memory_site(), .mpi = read_mpi_site()});
+}
+
+void survey_nodes(SiteState& state) {
+    std::vector<SwitchSpec> one_leaf(1);
+    std::set<std::pair<std::uint32_t, std::uint32_t>> sizes;
+    for (std::uint32_t number = 0; number < state.inventory.nodes.size(); ++number) {
+        const auto node = read_node(NodeId{number});
+        if (!node) continue;
+        one_leaf[0].nodes.push_back(node->id);
+        sizes.emplace(node->cpus, node->gpus);
     }
-    return load_policy(
-        file.data(), std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
-        Site{
-            .partitions = partition_names(), .memory = read_memory_site(), .mpi = read_mpi_site()});
+    state.mixed_nodes = sizes.size() > 1;
+    if (!esp_settings_read().has_topology) state.flat = Fabric::build(one_leaf).value_or(Fabric{});
+}
+
+void lay_out_pools(SiteState& state) {
+    std::vector<PoolProblem> problems;
+    state.plan = plan_pools(state.policy.pools, state.inventory, problems);
+    for (const auto& [name, nodes] : state.inventory.partitions) {
+        std::set<const Division*> divisions;
+        for (const auto node : nodes) divisions.insert(state.plan.division_of(node));
+        divisions.erase(nullptr);
+        state.divisions_by_partition[name].assign(divisions.begin(), divisions.end());
+    }
+    state.queueing = check_queueing(state.policy.pools, state.inventory, read_scheduler_settings());
+    for (const auto& problem : problems) {
+        state.complaints.push_back(fmt::format("espalier.yaml:{}: {}", problem.line, problem.message));
+    }
+    std::ranges::copy(state.queueing.advice, std::back_inserter(state.complaints));
+}
+
+std::shared_ptr<const SiteState> install(const Policy& policy, Inventory inventory,
+                                         const std::vector<std::string>& logged) {
+    auto state = std::make_shared<SiteState>();
+    state->policy = policy;
+    state->fabric = read_fabric();
+    state->inventory = std::move(inventory);
+    survey_nodes(*state);
+    lay_out_pools(*state);
+    for (const auto& complaint : state->complaints) {
+        if (std::ranges::count(logged, complaint) == 0) log(ESP_LOG_ERROR, "{}", complaint);
+    }
+    const std::lock_guard lock(holder().mutex);
+    return holder().state = std::move(state);
 }
 
 const char* describe(LoadedPolicy::Source source) {
@@ -71,6 +116,12 @@ const char* describe(Mode mode) {
 
 }  // namespace
 
+std::span<const Division* const> SiteState::divisions_in(std::string_view partition) const {
+    const auto found = divisions_by_partition.find(partition);
+    if (found == divisions_by_partition.end()) return {};
+    return found->second;
+}
+
 std::shared_ptr<const SiteState> site() {
     const std::lock_guard lock(holder().mutex);
     return holder().state;
@@ -78,7 +129,8 @@ std::shared_ptr<const SiteState> site() {
 
 bool reload_site() {
     const auto before = site();
-    auto loaded = read_policy();
+    auto inventory = read_site_inventory();
+    auto loaded = read_policy(inventory);
     const char* source = loaded ? describe(loaded->source) : "policy as before";
     if (!loaded) {
         log(ESP_LOG_ERROR, "{}", loaded.error().message);
@@ -89,21 +141,14 @@ bool reload_site() {
     }
     for (const auto& problem : loaded->problems) log(ESP_LOG_ERROR, "{}", problem);
 
-    auto state = std::make_shared<const SiteState>(SiteState{loaded->policy, read_fabric()});
-    log(ESP_LOG_INFO, "mode {}, {}, {} switches on {} levels", describe(state->policy.mode), source,
-        state->fabric.switches().size(), state->fabric.depth());
-    const std::lock_guard lock(holder().mutex);
-    holder().state = std::move(state);
+    const auto state = install(loaded->policy, std::move(inventory), {});
+    log(ESP_LOG_INFO, "mode {}, {}, {} switches on {} levels, {} core pools", describe(state->policy.mode), source,
+        state->fabric.switches().size(), state->fabric.depth(), state->policy.pools.size());
     return true;
 }
 
-std::vector<NodeId> node_list(const esp_nodes* nodes) {
-    std::vector<std::uint32_t> numbers(esp_nodes_count(nodes));
-    esp_nodes_list(nodes, numbers.data());
-    std::vector<NodeId> ids;
-    ids.reserve(numbers.size());
-    for (const auto number : numbers) ids.push_back(NodeId{number});
-    return ids;
+void refresh_site() {
+    if (const auto before = site()) install(before->policy, read_site_inventory(), before->complaints);
 }
 
 }  // namespace espalier::controller

@@ -19,11 +19,7 @@ ESP_EXPORT int job_submit(void* description, uint32_t user, char** message) {
     return espalier_job_submit(description, message);
 }
 
-// `scontrol update` cannot reach a job's record, and a span holds whatever else is changed.
 // Later releases pass a fourth argument, which may be left unread.
 ESP_EXPORT int job_modify(void* changes, void* job, uint32_t user) {
-    (void)changes;
-    (void)job;
-    (void)user;
-    return SLURM_SUCCESS;
+    return espalier_job_modify(changes, job, user);
 }

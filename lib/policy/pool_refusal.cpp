@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policy/pool_refusal.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace espalier {
+namespace {
+
+bool is_among(NodeId node, const Restriction& restriction) {
+    const auto* among = restriction.among;
+    return among == nullptr || (index_of(node) < among->size() && (*among)[index_of(node)]);
+}
+
+std::set<const Division*> divisions_of(std::span<const NodeSpec> nodes, const Restriction& restriction) {
+    std::set<const Division*> divisions;
+    for (const auto& node : nodes) {
+        const auto* division = restriction.plan->division_of(node.id);
+        if (division != nullptr && is_among(node.id, restriction)) divisions.insert(division);
+    }
+    return divisions;
+}
+
+std::uint32_t usable_cores(const Division& division, const Access& access, bool own_core_spec) {
+    std::set<std::uint32_t> lost(access.barred_cores.begin(), access.barred_cores.end());
+    if (!own_core_spec) lost.insert(division.specialised_cores.begin(), division.specialised_cores.end());
+    return division.cores - lost.size();
+}
+
+// On as many nodes as the job may have.
+std::uint64_t most_of(std::vector<Candidate> nodes, std::uint32_t Candidate::*resource, std::uint32_t max_nodes) {
+    const auto last = nodes.begin() + std::min<std::size_t>(nodes.size(), max_nodes);
+    std::ranges::nth_element(nodes, last, std::greater{}, resource);
+    return std::accumulate(nodes.begin(), last, std::uint64_t{0},
+                           [&](std::uint64_t sum, const Candidate& node) { return sum + node.*resource; });
+}
+
+std::string amount(std::uint64_t count, std::string_view unit) {
+    return fmt::format("{} {}{}", count, unit, count == 1 || unit == "MB" ? "" : "s");
+}
+
+struct Lack {
+    std::string asked;
+    std::string offered;
+};
+
+// What each node of the job needs and none has.
+std::optional<Lack> lack_on_a_node(std::span<const NodeSpec> nodes, const NodeNeeds& needs) {
+    if (nodes.empty()) return std::nullopt;
+    const auto cpus = std::max(needs.cpus, needs.cpus_per_task);
+    const auto most_cpus = std::ranges::max(nodes, {}, &NodeSpec::cpus).cpus;
+    if (cpus > most_cpus) return Lack{amount(cpus, "CPU") + " on one node", amount(most_cpus, "CPU")};
+    const auto memory = std::max(needs.memory_mb, needs.memory_mb_per_cpu * std::max(cpus, 1U));
+    const auto most_memory = std::ranges::max(nodes, {}, &NodeSpec::memory_mb).memory_mb;
+    if (memory > most_memory) return Lack{amount(memory, "MB") + " on one node", amount(most_memory, "MB")};
+    return std::nullopt;
+}
+
+std::optional<Lack> lack_in_total(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const Request& request) {
+    const auto candidates = idle_candidates(nodes, needs);
+    if (candidates.size() < request.min_nodes) {
+        return Lack{amount(request.min_nodes, "node"), amount(candidates.size(), "suitable node")};
+    }
+    const auto on_nodes =
+        request.max_nodes < candidates.size() ? " on " + amount(request.max_nodes, "node") : "";
+    if (const auto cpus = most_of(candidates, &Candidate::cpus, request.max_nodes); cpus < request.cpus) {
+        const auto memory = needs.memory_mb_per_cpu > 0 && cpus < most_of(candidates, &Candidate::free_cpus, request.max_nodes)
+            ? fmt::format(" with {} each", amount(needs.memory_mb_per_cpu, "MB")) : "";
+        return Lack{amount(request.cpus, "CPU") + memory + on_nodes, amount(cpus, "CPU")};
+    }
+    if (const auto gpus = most_of(candidates, &Candidate::gpus, request.max_nodes); gpus < request.gpus) {
+        return Lack{amount(request.gpus, "GPU") + on_nodes, amount(gpus, "GPU")};
+    }
+    return std::nullopt;
+}
+
+std::size_t usable_required(std::span<const NodeSpec> nodes, const NodeNeeds& needs) {
+    return std::ranges::count_if(
+        nodes, [&](const NodeSpec& node) { return node.required && idle_candidate(node, needs); });
+}
+
+}  // namespace
+
+std::vector<NodeSpec> restricted(std::span<const NodeSpec> nodes, const Restriction& restriction) {
+    std::map<const Division*, std::pair<Access, std::uint32_t>> sides;
+    for (const auto* division : divisions_of(nodes, restriction)) {
+        const auto access = access_to(*division, restriction.pools, restriction.side);
+        sides[division] = {access, usable_cores(*division, access, restriction.own_core_spec)};
+    }
+    std::vector<NodeSpec> left;
+    for (auto node : nodes) {
+        if (!is_among(node.id, restriction)) continue;
+        if (const auto* division = restriction.plan->division_of(node.id)) {
+            const auto& [access, cores] = sides.at(division);
+            if (!access.allowed) continue;
+            node.cpus = std::min(node.cpus, cores * std::max(node.threads_per_core, 1U));
+            node.memory_mb = std::min(node.memory_mb, access.memory_mb);
+        } else if (is_confined(restriction.pools, restriction.side)) {
+            continue;
+        }
+        left.push_back(node);
+    }
+    return left;
+}
+
+std::vector<Candidate> idle_candidates(std::span<const NodeSpec> nodes, const NodeNeeds& needs) {
+    std::vector<Candidate> candidates;
+    for (const auto& node : nodes) {
+        if (const auto candidate = idle_candidate(node, needs)) candidates.push_back(*candidate);
+    }
+    return candidates;
+}
+
+bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const Request& request) {
+    return !lack_in_total(nodes, needs, request);
+}
+
+std::optional<std::size_t> pool_beside(std::span<const NodeSpec> nodes, const Restriction& restriction) {
+    std::optional<std::size_t> first;
+    for (const auto* division : divisions_of(nodes, restriction)) {
+        const auto access = access_to(*division, restriction.pools, restriction.side);
+        if (!access.beside) continue;
+        const auto pool = division->shares[*access.beside].pool;
+        first = std::min(first.value_or(pool), pool);
+    }
+    return first;
+}
+
+std::string describe(const Restriction& restriction, std::span<const NodeSpec> nodes) {
+    std::vector<std::string> parts;
+    const auto& side = restriction.side;
+    const bool confined = is_confined(restriction.pools, side);
+    if (confined) parts.push_back("in pool " + restriction.pools[side.pool.value_or(0)].name);
+    const auto beside = pool_beside(nodes, restriction);
+    if (side.strict && (beside || confined)) {
+        parts.emplace_back("on nodes that no pool shares (--whole-nodes=strict)");
+    } else if (beside) {
+        parts.push_back("beside pool " + restriction.pools[*beside].name);
+    }
+    if (restriction.among != nullptr) parts.emplace_back("on the nodes of --among");
+    if (parts.empty()) return "beside the core pools";
+    return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& needs,
+                            const Request& request, const Restriction& restriction) {
+    const auto left = restricted(nodes, restriction);
+    auto lack = lack_in_total(left, needs, request);
+    const bool loses_required = usable_required(left, needs) < usable_required(nodes, needs);
+    // What is too large anyway, Slurm judges.
+    if ((!lack && !loses_required) || !could_hold(nodes, needs, request)) return {};
+
+    const auto where = describe(restriction, nodes);
+    if (const auto on_a_node = lack_on_a_node(left, needs)) lack = on_a_node;
+    if (!lack) {
+        return failure(fmt::format(
+            "the job does not fit {} on every node that it names; change --nodelist, or ask for less", where));
+    }
+    return failure(fmt::format("the job needs {}, but {} it can have at most {}; ask for less{}", lack->asked,
+                               where, lack->offered, restriction.among != nullptr ? ", or name more nodes" : ""));
+}
+
+}  // namespace espalier

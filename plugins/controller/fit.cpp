@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "controller/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compat/cluster.h"
+#include "compat/submission.h"
+#include "policy/pool_refusal.hpp"
+#include "policy/refusal.hpp"
+#include "policy/terms.hpp"
+#include "reserve/among.hpp"
+
+namespace espalier::controller {
+namespace {
+
+Request request_of(const esp_submitted_job& job) {
+    Request request{.min_nodes = std::max(job.min_nodes, 1U),
+                    .max_nodes = job.max_nodes > 0 ? job.max_nodes : unlimited,
+                    .cpus = job.cpus,
+                    .gpus = gpus_in(job.gres_per_job)};
+    if (job.tasks > 0 && job.tasks_per_node > 0) {
+        request.min_nodes = std::max(request.min_nodes, (job.tasks - 1) / job.tasks_per_node + 1);
+    }
+    return request;
+}
+
+NodeNeeds needs_of(const esp_submitted_job& job) {
+    const auto task_cpus = std::max(job.cpus_per_task, 1U);
+    const bool in_tasks = !job.overcommit && job.cpus <= std::uint64_t{job.tasks} * task_cpus;
+    return {.cpus = job.cpus_per_node,
+            .cpus_per_task = in_tasks ? task_cpus : 0,
+            .threads_per_core = job.threads_per_core,
+            .memory_mb = job.memory_mb,
+            .memory_mb_per_cpu = job.memory_mb_per_cpu,
+            .gpus = std::max(gpus_in(job.gres_per_node), std::min(gpus_in(job.gres_per_job), 1U)),
+            .gpus_per_task = gpus_in(job.gres_per_task),
+            .constraint = job.constraint};
+}
+
+// The first `limit` of the partition's nodes that the job does not rule out itself.
+std::vector<NodeSpec> nodes_for(const esp_submitted_job& job, std::span<const NodeId> partition, std::size_t limit) {
+    // Later releases take a --nodelist that is longer than -N as the nodes to choose among.
+    const bool among = job.max_nodes > 0 && esp_nodes_count(job.required) > job.max_nodes;
+    std::vector<NodeSpec> nodes;
+    for (const auto id : partition) {
+        const bool listed = esp_nodes_contain(job.required, index_of(id));
+        if ((among && !listed) || esp_nodes_contain(job.excluded, index_of(id))) continue;
+        auto node = read_node(id);
+        if (!node) continue;
+        node->required = listed && !among;
+        nodes.push_back(*node);
+        if (nodes.size() == limit) break;
+    }
+    return nodes;
+}
+
+class FitCheck {
+public:
+    FitCheck(esp_submission* submission, const JobRecord& record, const SiteState& site)
+        : submission_(submission), record_(record), site_(site) {}
+
+    Result<Fit> in_any_partition() {
+        if (!record_.among.empty()) {
+            auto match = match_among(record_.among, site_.inventory);
+            if (!match.problem.empty()) return failure("--among: " + match.problem);
+            among_ = std::move(match.nodes);
+        }
+        const esp_partition* const* partitions = nullptr;
+        const auto count = esp_submission_partitions(submission_, &partitions);
+        std::optional<Error> first_refusal;
+        bool fits = false;
+        for (const auto* partition : std::span(partitions, count)) {
+            const auto verdict = in(partition);
+            fits |= verdict.has_value();
+            if (!verdict && !first_refusal) first_refusal = verdict.error();
+        }
+        if (!fits && first_refusal) return tl::unexpected(*first_refusal);
+        return fit_;
+    }
+
+private:
+    tl::expected<Membership, std::string> membership(const esp_submitted_job& job, const esp_partition* partition) const {
+        if (site_.policy.pools.empty() && record_.core_pool.empty()) return Membership{};
+        const auto accounting = esp_submission_accounting(submission_, partition);
+        const auto gres = fmt::format("{},{},{},{}", job.gres_per_job, job.gres_per_node, job.gres_per_socket, job.gres_per_task);
+        return find_membership(site_.policy.pools, site_.plan,
+            {esp_partition_name(partition), accounting.qos, accounting.account, job.user, gres_kinds_in(gres), record_.core_pool});
+    }
+
+    Result<void> in(const esp_partition* partition) {
+        const std::string name = esp_partition_name(partition);
+        auto job = esp_submission_read(submission_, partition);
+        const auto pool = membership(job, partition);
+        if (!pool) return failure("--core-pool: " + pool.error());
+
+        // A rule for several nodes can only give a job more, so here it counts in the job's favour.
+        const bool whole = wholeness_of(record_, site_.policy, name) != Wholeness::never;
+        if (whole && job.memory_is_default) job.memory_mb = job.memory_mb_per_cpu = 0;
+        const bool exclusive = job.exclusive || job.specialises_cores || esp_partition_is_exclusive(partition);
+        const Restriction restriction{site_.policy.pools, &site_.plan,
+                                      side_of(*pool, record_, {exclusive, job.all_memory}, whole),
+                                      job.specialises_cores, record_.among.empty() ? nullptr : &among_};
+        const auto divisions = site_.divisions_in(name);
+        const bool leaves_cores = would_leave_cores(divisions, site_.policy.pools, restriction.side);
+        fit_.leaves_cores |= leaves_cores;
+
+        const auto& rules = site_.policy.rules_for(name);
+        const bool has_span = rules.span_for(record_.span).kind != Span::Kind::none;
+        const auto confinement = confinement_of(record_.span, rules, esp_submission_layout_is_dictated(submission_, partition, has_span));
+        const bool confined = may_exclude(confinement, site_.fabric);
+        const bool tell_of_pool = leaves_cores && (job.exclusive || record_.whole_nodes);
+        if (!confined && divisions.empty() && !*pool && restriction.among == nullptr) return {};
+
+        const auto ids = node_list(esp_partition_nodes(partition));
+        const auto needs = needs_of(job);
+        const auto request = request_of(job);
+        // Most jobs fit the first few nodes, which saves reading thousands.
+        if (!confined && job.required == nullptr && restriction.among == nullptr) {
+            const auto few = nodes_for(job, ids, std::max(request.min_nodes, request.cpus));
+            if (could_hold(restricted(few, restriction), needs, request)) {
+                if (tell_of_pool) note_pool_beside(few, restriction);
+                if (!tell_of_pool || fit_.may_share) return {};
+            }
+        }
+        const auto nodes = nodes_for(job, ids, ids.size());
+        if (auto verdict = check_pool_fit(nodes, needs, request, restriction); !verdict) return verdict;
+        if (tell_of_pool) note_pool_beside(nodes, restriction);
+        if (!confined) return {};
+        return check_confinement(confinement, site_.fabric, idle_candidates(restricted(nodes, restriction), needs),
+                                 request, site_.policy.levels);
+    }
+
+    void note_pool_beside(std::span<const NodeSpec> nodes, const Restriction& restriction) {
+        if (fit_.may_share) return;
+        const bool inside = is_confined(restriction.pools, restriction.side);
+        fit_.may_share = inside ? restriction.side.pool : pool_beside(nodes, restriction);
+        fit_.inside = inside;
+    }
+
+    esp_submission* submission_;
+    const JobRecord& record_;
+    const SiteState& site_;
+    std::vector<bool> among_;
+    Fit fit_;
+};
+
+}  // namespace
+
+Result<Fit> check_fit(esp_submission* submission, const JobRecord& record, const SiteState& site) {
+    return FitCheck(submission, record, site).in_any_partition();
+}
+
+}  // namespace espalier::controller

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "controller/site.hpp"
+#include "policy/job_record.hpp"
+
+namespace espalier::controller {
+
+struct Fit {
+    bool leaves_cores = false;             // if it were exclusive, in any of its partitions
+    std::optional<std::size_t> may_share;  // a pool that may then divide its nodes
+    bool inside = false;  // the job is confined to that pool
+};
+
+// Fails only if the job is impossible in every partition that it asks for.
+Result<Fit> check_fit(esp_submission* submission, const JobRecord& record, const SiteState& site);
+
+}  // namespace espalier::controller

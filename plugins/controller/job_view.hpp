@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "compat/view.h"
+#include "controller/job_notes.hpp"
+#include "reserve/ledger.hpp"
+
+namespace espalier::controller {
+
+// The cluster as pools, --among and --whole-nodes let one job see it.
+class JobView {
+public:
+    enum class Shape { as_asked, one_shared_node, whole_nodes };
+
+    JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site);
+    JobView(const JobView&) = delete;  // Slurm's side holds its address
+    JobView& operator=(const JobView&) = delete;
+
+    // Null if the job sees the cluster as it is.
+    const esp_view* get() const { return changes_anything_ ? &view_ : nullptr; }
+
+    bool takes_all_cores() const { return side_.all_cores; }
+
+    // "beside pool a"; unset if it hides nothing.
+    std::optional<std::string> describe(std::string_view partition) const;
+
+private:
+    struct Entry {
+        Access access;
+        esp_core_rule rule;
+    };
+
+    esp_node_view node(NodeId node, std::uint64_t used_memory_mb) const noexcept;
+    std::uint64_t seen_memory(std::uint32_t job, NodeId node, std::uint64_t memory_mb) const noexcept;
+    const Entry& entry_of(const Division* division) const { return entries_[division - site_.plan.divisions.data()]; }
+
+    const SiteState& site_;
+    Side side_;
+    bool confined_ = false;
+    std::vector<Entry> entries_;  // by division
+    const Ledger* ledger_ = nullptr;
+    std::shared_ptr<const std::vector<bool>> among_;
+    std::uint16_t core_spec_ = 0;
+    esp_view view_{};
+    bool changes_anything_ = false;
+};
+
+}  // namespace espalier::controller

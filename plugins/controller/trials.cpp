@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "controller/trials.hpp"
+
+#include <utility>
+
+#include "compat/cluster.h"
+#include "compat/job.h"
+#include "controller/log.hpp"
+#include "policy/comment.hpp"
+
+namespace espalier::controller {
+namespace {
+
+using Shape = JobView::Shape;
+using Style = Narrowing::Style;
+
+// Slurm starts a job on the thread that has just tested it. Logging only then keeps the many
+// tests of a waiting job out of the log.
+struct LastTest {
+    const esp_job* job = nullptr;
+    bool inexact = false;
+    bool widened = false;
+    std::optional<Footprint> observed;
+};
+thread_local LastTest last_test;
+
+Shape shape_of(const esp_job_test* test, const JobNotes& notes) {
+    const auto wholeness = notes.wholeness();
+    const bool whole = wholeness == Wholeness::always ||
+                       (wholeness == Wholeness::on_several_nodes && esp_test_max_nodes(test) > 1);
+    return whole ? Shape::whole_nodes : Shape::as_asked;
+}
+
+void log_observation(const Footprint& would, const JobNotes& notes, const SiteState& site) {
+    const auto& names = site.policy.levels;
+    const auto actual = site.fabric.footprint(node_list(esp_job_nodes(notes.job())));
+    const auto got = actual ? describe(*actual, site.fabric, names) : "separate fabrics";
+    const auto& span = notes.span();
+    if (span.kind == Span::Kind::level && would.level > span.level) {
+        log(ESP_LOG_INFO, "observe: JobId={} got {}; it would have waited for --span={}",
+            esp_job_id(notes.job()), got, format_span(span, names));
+    } else if (const auto better = describe(would, site.fabric, names); better != got) {
+        log(ESP_LOG_INFO, "observe: JobId={} got {}; it would have got {}", esp_job_id(notes.job()),
+            got, better);
+    }
+}
+
+void log_observed_terms(const JobNotes& notes, const SiteState& site) {
+    const auto id = esp_job_id(notes.job());
+    const auto pool = notes.membership().value_or(std::nullopt);
+    if (const auto where = JobView(notes, pool, Shape::as_asked, site).describe(notes.partition())) {
+        log(ESP_LOG_INFO, "observe: JobId={} would have had to fit {}", id, *where);
+    }
+    if (notes.gets_whole_nodes()) log(ESP_LOG_INFO, "observe: JobId={} would have got whole nodes", id);
+}
+
+}  // namespace
+
+Trials::Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const SiteState& site)
+    : test_(test), notes_(notes), site_(site), view_(notes, pool, shape_of(test, notes), site), fabric_(&site.fabric) {
+    const bool whole = shape_of(test, notes) == Shape::whole_nodes;
+    if (whole && notes.wholeness() == Wholeness::on_several_nodes && esp_test_min_nodes(test) <= 1) {
+        one_node_view_.emplace(notes, pool, Shape::one_shared_node, site);
+    }
+    if (site.fabric.empty() && view_.takes_all_cores() && (whole || site.mixed_nodes)) fabric_ = &site.flat;
+    if (!fabric_->empty() && (notes.rules().enabled || notes.has_span() || whole) &&
+        !esp_job_layout_is_dictated(notes.job(), notes.has_span())) {
+        style_ = Style::solve;
+    }
+}
+
+bool Trials::observe() {
+    const auto question = esp_test_question(test_);
+    const bool worth_it = question == ESP_START_NOW && style_ == Style::solve;
+    return run({question}, nullptr, worth_it ? Style::observe : Style::confine).fits;
+}
+
+Outcome Trials::run(const Trial& trial) {
+    return one_node_view_ ? run_shared_or_whole(trial) : run(trial, view_.get(), style_);
+}
+
+// The better of the two, which has to run last.
+Outcome Trials::run_shared_or_whole(const Trial& trial) {
+    const auto* const one_node = one_node_view_ ? one_node_view_->get() : nullptr;
+    const bool wants_several = esp_test_wanted_nodes(test_) > 1;
+    const bool planning = trial.question == ESP_START_WHEN;
+    const auto shared = run(trial, one_node, style_);
+    if (shared.fits && shared.victims == 0 && !wants_several && !planning) return shared;
+
+    const auto whole = run(trial, view_.get(), style_);
+    if (!shared.fits) return whole;
+    // Slurm stamps a start "now" with the time of each run.
+    const auto now = std::time(nullptr);
+    const auto cost = [&](const Outcome& of) { return std::pair(planning ? std::max(of.start, now) : 0, of.victims); };
+    const bool on_several = whole.fits && esp_nodes_count(esp_test_chosen_nodes(test_)) > 1;
+    if (on_several && (cost(whole) < cost(shared) || (cost(whole) == cost(shared) && wants_several))) return whole;
+    return run(trial, one_node, style_);
+}
+
+Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
+    Narrowing narrowing(*fabric_, {style, {notes_.rules().weights == Weights::first, trial.max_level}, trial.max_offers});
+    Outcome outcome{narrowing.run(test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view})};
+    const auto& report = narrowing.report();
+    // Slurm took the nodes and then could not lay the job out on them; on its own it may.
+    if (!outcome.fits && report.narrowed && style == Style::solve) {
+        outcome = run(trial, view, Style::confine);
+        last_test.widened = true;
+        return outcome;
+    }
+    last_test = {notes_.job(), report.solved && !report.solved->exact, report.widened, {}};
+    if (style == Style::observe && report.solved) {
+        last_test.observed = site_.fabric.footprint(report.solved->nodes);
+    }
+    outcome.offers = report.offers;
+    if (outcome.fits && notes_.has_span()) {
+        const auto footprint = site_.fabric.footprint(node_list(esp_test_chosen_nodes(test_)));
+        if (footprint) outcome.level = footprint->level;
+    }
+    return outcome;
+}
+
+void log_start(const JobNotes& notes, const SiteState& site) {
+    if (site.policy.mode == Mode::observe) log_observed_terms(notes, site);
+    const auto test = std::exchange(last_test, {});
+    if (test.job != notes.job()) return;
+    if (test.observed) {
+        log_observation(*test.observed, notes, site);
+    } else if (test.widened) {
+        log(ESP_LOG_INFO, "JobId={}: Slurm turned the best nodes down, and chose among more",
+            esp_job_id(notes.job()));
+    } else if (test.inexact) {
+        log(ESP_LOG_INFO,
+            "JobId={}: the search reached its bound on steps; the level is the lowest, but a "
+            "cheaper set may exist on it",
+            esp_job_id(notes.job()));
+    }
+}
+
+}  // namespace espalier::controller

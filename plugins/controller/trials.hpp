@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "controller/job_view.hpp"
+#include "controller/narrowing.hpp"
+
+namespace espalier::controller {
+
+struct Trial {
+    esp_question question;
+    unsigned max_level = unlimited;
+    bool may_preempt = true;
+    unsigned max_offers = unlimited;
+    bool on_nodes_in_service = false;
+};
+
+struct Outcome : esp_outcome {
+    unsigned level = unlimited;  // for a job with a span
+    unsigned offers = 0;
+};
+
+// Runs Slurm's test of one job, on its side of the pools and with Espalier's choice of nodes.
+class Trials {
+public:
+    Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const SiteState& site);
+
+    Outcome run(const Trial& trial);
+
+    // As Slurm would alone, keeping what Espalier would have chosen for the log.
+    bool observe();
+
+    // Where the job has to fit, if pools or --among have a say.
+    std::optional<std::string> restriction() const { return view_.describe(notes_.partition()); }
+
+private:
+    Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style);
+    Outcome run_shared_or_whole(const Trial& trial);
+
+    esp_job_test* test_;
+    const JobNotes& notes_;
+    const SiteState& site_;
+    JobView view_;
+    std::optional<JobView> one_node_view_;  // where a job may share one node, but not several
+    const Fabric* fabric_;
+    Narrowing::Style style_ = Narrowing::Style::confine;
+};
+
+// Logs what is worth knowing about the test that has just started the job.
+void log_start(const JobNotes& notes, const SiteState& site);
+
+}  // namespace espalier::controller
