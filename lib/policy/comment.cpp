@@ -51,8 +51,8 @@ std::string signed_comment(std::string_view state, std::string_view options) {
     return fmt::format("{}{}{}{}", signature, state, options.empty() ? "" : "; ", options);
 }
 
-std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes, std::string_view pool,
-                         const Fabric& fabric, const LevelNames& names) {
+std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes,
+                         std::string_view pool, const Fabric& fabric, const LevelNames& names) {
     auto text = footprint ? describe(*footprint, fabric, names)
                           : fmt::format("{} {}", nodes, nodes == 1 ? "node" : "nodes");
     if (!pool.empty()) text += fmt::format(", pool {}", pool);

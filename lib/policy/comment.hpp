@@ -23,8 +23,8 @@ std::string describe_options(const JobRecord& record, const Span& span, const Le
 std::string signed_comment(std::string_view state, std::string_view options);
 
 // Where the nodes are on no switch, it only counts them.
-std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes, std::string_view pool,
-                         const Fabric& fabric, const LevelNames& names);
+std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes,
+                         std::string_view pool, const Fabric& fabric, const LevelNames& names);
 
 struct Waiting {
     std::optional<unsigned> level;      // unset until `best` has been worked out

@@ -16,7 +16,8 @@ bool is_among(NodeId node, const Restriction& restriction) {
     return among == nullptr || (index_of(node) < among->size() && (*among)[index_of(node)]);
 }
 
-std::set<const Division*> divisions_of(std::span<const NodeSpec> nodes, const Restriction& restriction) {
+std::set<const Division*> divisions_of(std::span<const NodeSpec> nodes,
+                                       const Restriction& restriction) {
     std::set<const Division*> divisions;
     for (const auto& node : nodes) {
         const auto* division = restriction.plan->division_of(node.id);
@@ -27,16 +28,19 @@ std::set<const Division*> divisions_of(std::span<const NodeSpec> nodes, const Re
 
 std::uint32_t usable_cores(const Division& division, const Access& access, bool own_core_spec) {
     std::set<std::uint32_t> lost(access.barred_cores.begin(), access.barred_cores.end());
-    if (!own_core_spec) lost.insert(division.specialised_cores.begin(), division.specialised_cores.end());
+    if (!own_core_spec)
+        lost.insert(division.specialised_cores.begin(), division.specialised_cores.end());
     return division.cores - lost.size();
 }
 
 // On as many nodes as the job may have.
-std::uint64_t most_of(std::vector<Candidate> nodes, std::uint32_t Candidate::*resource, std::uint32_t max_nodes) {
+std::uint64_t most_of(std::vector<Candidate> nodes, std::uint32_t Candidate::*resource,
+                      std::uint32_t max_nodes) {
     const auto last = nodes.begin() + std::min<std::size_t>(nodes.size(), max_nodes);
     std::ranges::nth_element(nodes, last, std::greater{}, resource);
-    return std::accumulate(nodes.begin(), last, std::uint64_t{0},
-                           [&](std::uint64_t sum, const Candidate& node) { return sum + node.*resource; });
+    return std::accumulate(
+        nodes.begin(), last, std::uint64_t{0},
+        [&](std::uint64_t sum, const Candidate& node) { return sum + node.*resource; });
 }
 
 std::string amount(std::uint64_t count, std::string_view unit) {
@@ -53,26 +57,34 @@ std::optional<Lack> lack_on_a_node(std::span<const NodeSpec> nodes, const NodeNe
     if (nodes.empty()) return std::nullopt;
     const auto cpus = std::max(needs.cpus, needs.cpus_per_task);
     const auto most_cpus = std::ranges::max(nodes, {}, &NodeSpec::cpus).cpus;
-    if (cpus > most_cpus) return Lack{amount(cpus, "CPU") + " on one node", amount(most_cpus, "CPU")};
+    if (cpus > most_cpus)
+        return Lack{amount(cpus, "CPU") + " on one node", amount(most_cpus, "CPU")};
     const auto memory = std::max(needs.memory_mb, needs.memory_mb_per_cpu * std::max(cpus, 1U));
     const auto most_memory = std::ranges::max(nodes, {}, &NodeSpec::memory_mb).memory_mb;
-    if (memory > most_memory) return Lack{amount(memory, "MB") + " on one node", amount(most_memory, "MB")};
+    if (memory > most_memory)
+        return Lack{amount(memory, "MB") + " on one node", amount(most_memory, "MB")};
     return std::nullopt;
 }
 
-std::optional<Lack> lack_in_total(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const Request& request) {
+std::optional<Lack> lack_in_total(std::span<const NodeSpec> nodes, const NodeNeeds& needs,
+                                  const Request& request) {
     const auto candidates = idle_candidates(nodes, needs);
     if (candidates.size() < request.min_nodes) {
         return Lack{amount(request.min_nodes, "node"), amount(candidates.size(), "suitable node")};
     }
     const auto on_nodes =
         request.max_nodes < candidates.size() ? " on " + amount(request.max_nodes, "node") : "";
-    if (const auto cpus = most_of(candidates, &Candidate::cpus, request.max_nodes); cpus < request.cpus) {
-        const auto memory = needs.memory_mb_per_cpu > 0 && cpus < most_of(candidates, &Candidate::free_cpus, request.max_nodes)
-            ? fmt::format(" with {} each", amount(needs.memory_mb_per_cpu, "MB")) : "";
+    if (const auto cpus = most_of(candidates, &Candidate::cpus, request.max_nodes);
+        cpus < request.cpus) {
+        const auto memory =
+            needs.memory_mb_per_cpu > 0 &&
+                    cpus < most_of(candidates, &Candidate::free_cpus, request.max_nodes)
+                ? fmt::format(" with {} each", amount(needs.memory_mb_per_cpu, "MB"))
+                : "";
         return Lack{amount(request.cpus, "CPU") + memory + on_nodes, amount(cpus, "CPU")};
     }
-    if (const auto gpus = most_of(candidates, &Candidate::gpus, request.max_nodes); gpus < request.gpus) {
+    if (const auto gpus = most_of(candidates, &Candidate::gpus, request.max_nodes);
+        gpus < request.gpus) {
         return Lack{amount(request.gpus, "GPU") + on_nodes, amount(gpus, "GPU")};
     }
     return std::nullopt;
@@ -119,7 +131,8 @@ bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const R
     return !lack_in_total(nodes, needs, request);
 }
 
-std::optional<std::size_t> pool_beside(std::span<const NodeSpec> nodes, const Restriction& restriction) {
+std::optional<std::size_t> pool_beside(std::span<const NodeSpec> nodes,
+                                       const Restriction& restriction) {
     std::optional<std::size_t> first;
     for (const auto* division : divisions_of(nodes, restriction)) {
         const auto access = access_to(*division, restriction.pools, restriction.side);
@@ -157,11 +170,14 @@ Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& ne
     const auto where = describe(restriction, nodes);
     if (const auto on_a_node = lack_on_a_node(left, needs)) lack = on_a_node;
     if (!lack) {
-        return failure(fmt::format(
-            "the job does not fit {} on every node that it names; change --nodelist, or ask for less", where));
+        return failure(
+            fmt::format("the job does not fit {} on every node that it names; change --nodelist, "
+                        "or ask for less",
+                        where));
     }
-    return failure(fmt::format("the job needs {}, but {} it can have at most {}; ask for less{}", lack->asked,
-                               where, lack->offered, restriction.among != nullptr ? ", or name more nodes" : ""));
+    return failure(fmt::format("the job needs {}, but {} it can have at most {}; ask for less{}",
+                               lack->asked, where, lack->offered,
+                               restriction.among != nullptr ? ", or name more nodes" : ""));
 }
 
 }  // namespace espalier

@@ -29,7 +29,8 @@ bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const R
 std::string describe(const Restriction& restriction, std::span<const NodeSpec> nodes);
 
 // The first pool that would keep cores on one of the nodes that the job may get.
-std::optional<std::size_t> pool_beside(std::span<const NodeSpec> nodes, const Restriction& restriction);
+std::optional<std::size_t> pool_beside(std::span<const NodeSpec> nodes,
+                                       const Restriction& restriction);
 
 // Fails if the nodes could hold the job, but not under the restriction.
 Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& needs,

@@ -18,7 +18,8 @@ Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::strin
     return when ? Wholeness::on_several_nodes : Wholeness::never;
 }
 
-bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools, Side side) {
+bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,
+                       Side side) {
     side.all_cores = true;
     return std::ranges::any_of(divisions, [&](const Division* division) {
         const auto access = access_to(*division, pools, side);

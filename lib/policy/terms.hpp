@@ -23,6 +23,7 @@ Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::strin
 
 // Whether such a job, if it were exclusive, could get one of these nodes and leave cores on it.
 // Slurm would neither offer it a node on which the other side runs nor let that side in later.
-bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools, Side side);
+bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,
+                       Side side);
 
 }  // namespace espalier

@@ -76,7 +76,7 @@ std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& n
     return Candidate{.node = node.id,
                      .cpus = static_cast<std::uint32_t>(cpus),
                      .gpus = node.gpus,
-.required = node.required,
+                     .required = node.required,
                      .weight = node.weight,
                      .cores = cores,
                      .free_cpus = node.cpus,

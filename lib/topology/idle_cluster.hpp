@@ -19,7 +19,7 @@ struct NodeSpec {
     std::uint32_t gpus = 0;
     std::uint32_t weight = 0;
     std::string_view features;  // joined by commas
-    bool required = false;  // by the job
+    bool required = false;      // by the job
 };
 
 // What a job needs of each of its nodes. Zero asks for nothing.

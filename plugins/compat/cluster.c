@@ -84,7 +84,7 @@ bool esp_node_read(uint32_t number, esp_node* node) {
         .features = text_or_empty(record->features),
         .name = text_or_empty(record->name),
         .gres = text_or_empty(record->config_ptr->gres),
-.sockets = record->tot_sockets,
+        .sockets = record->tot_sockets,
         .cores_per_socket = record->cores,
         .usable_memory_mb = record->real_memory - MIN(record->mem_spec_limit, record->real_memory)};
     return true;
@@ -123,7 +123,7 @@ size_t esp_node_specialised_cores(uint32_t number, uint32_t* cores) {
     return count;
 }
 
-// The nodes up to the first that does not exist, whose name the caller frees with free().
+// Those that exist. The caller frees the name of the first that does not with free().
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
     if (!list || !*list) return NULL;
 #if ESP_HOOK_IN_TOPOLOGY
@@ -137,13 +137,12 @@ bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
     bitstr_t* nodes = too_long ? NULL : bit_alloc(node_record_count);
     for (char* name; nodes && (name = hostlist_shift(names));) {
         const node_record_t* node = find_node_record2(name);
-        if (!node && first_unknown) {
+        if (node) bit_set(nodes, node->index);
+        if (!node && first_unknown && !*first_unknown) {
             *first_unknown = name;
         } else {
             free(name);
         }
-        if (!node) break;
-        bit_set(nodes, node->index);
     }
     hostlist_destroy(names);
     return nodes;
@@ -172,12 +171,14 @@ esp_settings esp_settings_read(void) {
     static const char key[] = "bf_min_prio_reserve=";
     const char* setting = xstrcasestr(slurm_conf.sched_params, key);
     const long long priority = setting ? strtoll(setting + strlen(key), NULL, 10) : 0;
-    const char* topology = slurm_conf.topology_plugin ? slurm_conf.topology_plugin : "topology/none";
-    return (esp_settings){.allocates_cores = slurm_conf.select_type_param & (CR_CORE | CR_CPU),
-                          .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
-                          .gres_types = text_or_empty(slurm_conf.gres_plugins),
-                          .min_priority_to_reserve = MAX(priority, 0),
-.has_topology = !xstrstr(topology, "/none") && !xstrstr(topology, "/default")};
+    const char* topology =
+        slurm_conf.topology_plugin ? slurm_conf.topology_plugin : "topology/none";
+    return (esp_settings){
+        .allocates_cores = slurm_conf.select_type_param & (CR_CORE | CR_CPU),
+        .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
+        .gres_types = text_or_empty(slurm_conf.gres_plugins),
+        .min_priority_to_reserve = MAX(priority, 0),
+        .has_topology = !xstrstr(topology, "/none") && !xstrstr(topology, "/default")};
 }
 
 uint32_t esp_partition_tier(const esp_partition* partition) {

@@ -103,8 +103,8 @@ esp_job_traits esp_job_read_traits(const esp_job* job) {
         .exclusive = whole || by_partition,
         .asked_exclusive = details && ESP_TAKES_WHOLE_NODES(details) && !by_partition,
         .all_memory = details && details->pn_min_memory == 0 && !record->mem_per_tres,
-.specialises_cores = details && details->core_spec != NO_VAL16,
-.core_spec = details ? details->core_spec : NO_VAL16};
+        .specialises_cores = details && details->core_spec != NO_VAL16,
+        .core_spec = details ? details->core_spec : NO_VAL16};
 }
 
 void esp_share_nodes(esp_job_details* details) {

@@ -42,7 +42,7 @@ const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
 void esp_test_set_start(esp_job_test* test, time_t start);
 
 // Where the job leaves a pool cores on its nodes, makes it a shared job in Slurm's eyes, so that
-// Slurm goes on offering those nodes. 
+// Slurm goes on offering those nodes.
 void esp_test_open_nodes(esp_job_test* test);
 
 ESP_END_C

@@ -30,11 +30,16 @@ Result<void> read_options(esp_submission* submission, const SiteState& site, Job
         if (!span) return tl::unexpected(span.error());
         record.span = *span;
     }
-    if (const char* value = typed(submission, "core-pool")) record.core_pool = parse_pool_name(value).value();
+    if (const char* value = typed(submission, "core-pool"))
+        record.core_pool = parse_pool_name(value).value();
     if (const char* value = typed(submission, "among")) record.among = value;
-    if (const char* value = typed(submission, "whole-nodes")) record.whole_nodes = parse_whole_nodes(value).value();
-    if (record.whole_nodes && record.whole_nodes->fill && esp_submission_read(submission, nullptr).tasks_per_node > 0) {
-        return failure("--whole-nodes=fill starts a task for each core, whatever a node's size; leave out --ntasks-per-node");
+    if (const char* value = typed(submission, "whole-nodes"))
+        record.whole_nodes = parse_whole_nodes(value).value();
+    if (record.whole_nodes && record.whole_nodes->fill &&
+        esp_submission_read(submission, nullptr).tasks_per_node > 0) {
+        return failure(
+            "--whole-nodes=fill starts a task for each core, whatever a node's size; leave out "
+            "--ntasks-per-node");
     }
     return {};
 }
@@ -54,8 +59,14 @@ void tell_of_sharing(esp_submission* submission, const Fit& fit, const SiteState
     const auto& pool = site.policy.pools[*fit.may_share];
     const auto cores = fmt::format("{} core{}", pool.cores, pool.cores == 1 ? "" : "s");
     const auto line = fit.inside
-        ? fmt::format("the job gets only the {} of pool {} on each node, and other jobs may share the nodes", cores, pool.name)
-        : fmt::format("pool {} keeps {} on each of its nodes, so its jobs may share them with this one; --whole-nodes=strict avoids such nodes", pool.name, cores);
+                          ? fmt::format(
+                                "the job gets only the {} of pool {} on each node, and other jobs "
+                                "may share the nodes",
+                                cores, pool.name)
+                          : fmt::format(
+                                "pool {} keeps {} on each of its nodes, so its jobs may share them "
+                                "with this one; --whole-nodes=strict avoids such nodes",
+                                pool.name, cores);
     esp_submission_tell(submission, line.c_str());
 }
 
@@ -88,12 +99,14 @@ Result<void> admit(esp_submission* submission, const SiteState* site) {
     if (site == nullptr) {
         const auto option = first_option(submission);
         if (!option) return {};
-        return failure(fmt::format("--{} is not in force until slurmctld is restarted; submit without it", *option));
+        return failure(fmt::format(
+            "--{} is not in force until slurmctld is restarted; submit without it", *option));
     }
     JobRecord record;
     auto verdict = fill_record(submission, *site, record);
     // Outside mode active a refused job is queued all the same.
-    if (record != JobRecord{}) esp_submission_set_variable(submission, record_variable, encode_record(record).c_str());
+    if (record != JobRecord{})
+        esp_submission_set_variable(submission, record_variable, encode_record(record).c_str());
     return verdict;
 }
 

@@ -30,7 +30,8 @@ std::vector<Ledger::Holding> holdings_of(const esp_job* job) {
     esp_job_holdings(job, held.data(), held.size());
     std::vector<Ledger::Holding> holdings;
     for (const auto& each : held) {
-        auto& cores = holdings.emplace_back(Ledger::Holding{NodeId{each.node}, each.memory_mb, {}}).cores;
+        auto& cores =
+            holdings.emplace_back(Ledger::Holding{NodeId{each.node}, each.memory_mb, {}}).cores;
         for (std::uint32_t core = 0; core < each.node_cores; ++core) {
             if (esp_job_holds_core(job, &each, core)) cores.push_back(core);
         }
@@ -40,7 +41,9 @@ std::vector<Ledger::Holding> holdings_of(const esp_job* job) {
 
 void charge(Ledger& ledger, esp_job* job, const SiteState& site) {
     const auto pool = JobNotes(job, site).membership().value_or(std::nullopt);
-    if (pool) ledger.charge(esp_job_id(job), *pool, site.policy.pools[*pool].confine, holdings_of(job), site.plan);
+    if (pool)
+        ledger.charge(esp_job_id(job), *pool, site.policy.pools[*pool].confine, holdings_of(job),
+                      site.plan);
 }
 
 }  // namespace
@@ -66,7 +69,8 @@ void book_end(const esp_job* job) {
     if (auto& ledger = books().ledger) ledger->release(esp_job_id(job));
 }
 
-std::shared_ptr<const std::vector<bool>> nodes_among(const std::string& list, const SiteState& site) {
+std::shared_ptr<const std::vector<bool>> nodes_among(const std::string& list,
+                                                     const SiteState& site) {
     auto& among = books().among;
     if (const auto found = among.find(list); found != among.end()) return found->second;
     if (among.size() >= max_remembered_lists) among.clear();

@@ -14,7 +14,8 @@ void book_start(esp_job* job, const SiteState& site);
 void book_end(const esp_job* job);
 
 // By NodeId.
-std::shared_ptr<const std::vector<bool>> nodes_among(const std::string& list, const SiteState& site);
+std::shared_ptr<const std::vector<bool>> nodes_among(const std::string& list,
+                                                     const SiteState& site);
 
 // After a change of the site, or of what running jobs hold.
 void forget_books() noexcept;

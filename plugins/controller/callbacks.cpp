@@ -107,6 +107,7 @@ bool esp_on_submission(esp_submission* submission) {
         }
     });
     if (finished || !has_options) return accepted;
-    esp_submission_tell(submission, "the controller could not check the job's options; submit it again");
+    esp_submission_tell(submission,
+                        "the controller could not check the job's options; submit it again");
     return false;
 }

@@ -40,7 +40,8 @@ NodeNeeds needs_of(const esp_submitted_job& job) {
 }
 
 // The first `limit` of the partition's nodes that the job does not rule out itself.
-std::vector<NodeSpec> nodes_for(const esp_submitted_job& job, std::span<const NodeId> partition, std::size_t limit) {
+std::vector<NodeSpec> nodes_for(const esp_submitted_job& job, std::span<const NodeId> partition,
+                                std::size_t limit) {
     // Later releases take a --nodelist that is longer than -N as the nodes to choose among.
     const bool among = job.max_nodes > 0 && esp_nodes_count(job.required) > job.max_nodes;
     std::vector<NodeSpec> nodes;
@@ -81,12 +82,15 @@ public:
     }
 
 private:
-    tl::expected<Membership, std::string> membership(const esp_submitted_job& job, const esp_partition* partition) const {
+    tl::expected<Membership, std::string> membership(const esp_submitted_job& job,
+                                                     const esp_partition* partition) const {
         if (site_.policy.pools.empty() && record_.core_pool.empty()) return Membership{};
         const auto accounting = esp_submission_accounting(submission_, partition);
-        const auto gres = fmt::format("{},{},{},{}", job.gres_per_job, job.gres_per_node, job.gres_per_socket, job.gres_per_task);
+        const auto gres = fmt::format("{},{},{},{}", job.gres_per_job, job.gres_per_node,
+                                      job.gres_per_socket, job.gres_per_task);
         return find_membership(site_.policy.pools, site_.plan,
-            {esp_partition_name(partition), accounting.qos, accounting.account, job.user, gres_kinds_in(gres), record_.core_pool});
+                               {esp_partition_name(partition), accounting.qos, accounting.account,
+                                job.user, gres_kinds_in(gres), record_.core_pool});
     }
 
     Result<void> in(const esp_partition* partition) {
@@ -98,17 +102,22 @@ private:
         // A rule for several nodes can only give a job more, so here it counts in the job's favour.
         const bool whole = wholeness_of(record_, site_.policy, name) != Wholeness::never;
         if (whole && job.memory_is_default) job.memory_mb = job.memory_mb_per_cpu = 0;
-        const bool exclusive = job.exclusive || job.specialises_cores || esp_partition_is_exclusive(partition);
+        const bool exclusive =
+            job.exclusive || job.specialises_cores || esp_partition_is_exclusive(partition);
         const Restriction restriction{site_.policy.pools, &site_.plan,
                                       side_of(*pool, record_, {exclusive, job.all_memory}, whole),
-                                      job.specialises_cores, record_.among.empty() ? nullptr : &among_};
+                                      job.specialises_cores,
+                                      record_.among.empty() ? nullptr : &among_};
         const auto divisions = site_.divisions_in(name);
-        const bool leaves_cores = would_leave_cores(divisions, site_.policy.pools, restriction.side);
+        const bool leaves_cores =
+            would_leave_cores(divisions, site_.policy.pools, restriction.side);
         fit_.leaves_cores |= leaves_cores;
 
         const auto& rules = site_.policy.rules_for(name);
         const bool has_span = rules.span_for(record_.span).kind != Span::Kind::none;
-        const auto confinement = confinement_of(record_.span, rules, esp_submission_layout_is_dictated(submission_, partition, has_span));
+        const auto confinement =
+            confinement_of(record_.span, rules,
+                           esp_submission_layout_is_dictated(submission_, partition, has_span));
         const bool confined = may_exclude(confinement, site_.fabric);
         const bool tell_of_pool = leaves_cores && (job.exclusive || record_.whole_nodes);
         if (!confined && divisions.empty() && !*pool && restriction.among == nullptr) return {};
@@ -125,11 +134,13 @@ private:
             }
         }
         const auto nodes = nodes_for(job, ids, ids.size());
-        if (auto verdict = check_pool_fit(nodes, needs, request, restriction); !verdict) return verdict;
+        if (auto verdict = check_pool_fit(nodes, needs, request, restriction); !verdict)
+            return verdict;
         if (tell_of_pool) note_pool_beside(nodes, restriction);
         if (!confined) return {};
-        return check_confinement(confinement, site_.fabric, idle_candidates(restricted(nodes, restriction), needs),
-                                 request, site_.policy.levels);
+        return check_confinement(confinement, site_.fabric,
+                                 idle_candidates(restricted(nodes, restriction), needs), request,
+                                 site_.policy.levels);
     }
 
     void note_pool_beside(std::span<const NodeSpec> nodes, const Restriction& restriction) {

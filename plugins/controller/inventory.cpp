@@ -35,7 +35,8 @@ Machine read_machine(std::uint32_t number) {
     machine.memory_mb = node.usable_memory_mb;
     machine.gres = gres_kinds_in(node.gres);
     std::vector<std::uint32_t> cores(node.sockets * node.cores_per_socket);
-    machine.specialised_cores.assign(cores.begin(), cores.begin() + esp_node_specialised_cores(number, cores.data()));
+    machine.specialised_cores.assign(
+        cores.begin(), cores.begin() + esp_node_specialised_cores(number, cores.data()));
     return machine;
 }
 
@@ -46,8 +47,19 @@ tl::expected<std::vector<NodeId>, std::string> nodes_in(const std::string& list)
     if (esp_hostlist_read(list.c_str(), numbers.data(), &count, unknown.data(), unknown.size())) {
         return ids_of(std::span(numbers).first(count));
     }
-    if (unknown[0] != 0) return tl::unexpected(fmt::format("there is no node '{}'", printable(unknown.data())));
-    return tl::unexpected(fmt::format("'{}' is not a hostlist of this cluster's size", printable(list)));
+    if (unknown[0] != 0)
+        return tl::unexpected(
+            fmt::format("there is no node '{}'; sinfo lists the nodes", printable(unknown.data())));
+    return tl::unexpected(
+        fmt::format("'{}' is not a hostlist of this cluster's size; write one like n[1-4],n7",
+                    printable(list)));
+}
+
+std::vector<NodeId> known_nodes_in(const std::string& list) {
+    std::vector<std::uint32_t> numbers(esp_node_limit());
+    std::size_t count = 0;
+    esp_hostlist_read(list.c_str(), numbers.data(), &count, nullptr, 0);
+    return ids_of(std::span(numbers).first(count));
 }
 
 std::optional<std::uint32_t> user_id(const std::string& name) {
@@ -70,13 +82,15 @@ Inventory read_inventory() {
         inventory.nodes.push_back(read_machine(number));
     }
     for (const auto* partition : partitions()) {
-        inventory.partitions[esp_partition_name(partition)] = node_list(esp_partition_nodes(partition));
+        inventory.partitions[esp_partition_name(partition)] =
+            node_list(esp_partition_nodes(partition));
     }
     const auto settings = esp_settings_read();
     inventory.gres_types = gres_kinds_in(settings.gres_types);
     inventory.allocates_cores = settings.allocates_cores;
     inventory.allocates_memory = settings.allocates_memory;
     inventory.nodes_in = nodes_in;
+    inventory.known_nodes_in = known_nodes_in;
     inventory.user_id = user_id;
     return inventory;
 }
@@ -92,7 +106,8 @@ SchedulerSettings read_scheduler_settings() {
 std::optional<NodeSpec> read_node(NodeId id) {
     esp_node node;
     if (!esp_node_read(index_of(id), &node)) return std::nullopt;
-    return NodeSpec{id, node.cpus, node.threads_per_core, node.memory_mb, node.gpus, node.weight, node.features};
+    return NodeSpec{id,        node.cpus,   node.threads_per_core, node.memory_mb,
+                    node.gpus, node.weight, node.features};
 }
 
 }  // namespace espalier::controller

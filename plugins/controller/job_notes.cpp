@@ -43,9 +43,11 @@ void JobNotes::set_record(const JobRecord& record) {
 tl::expected<Membership, std::string> JobNotes::membership_in(std::string_view partition) const {
     if (site_->policy.pools.empty() && record_.core_pool.empty()) return Membership{};
     const auto job = esp_job_read_traits(job_);
-    const auto gres = fmt::format("{},{},{},{}", job.gres[0], job.gres[1], job.gres[2], job.gres[3]);
-    return find_membership(site_->policy.pools, site_->plan,
-                           {partition, job.qos, job.account, job.user, gres_kinds_in(gres), record_.core_pool});
+    const auto gres =
+        fmt::format("{},{},{},{}", job.gres[0], job.gres[1], job.gres[2], job.gres[3]);
+    return find_membership(
+        site_->policy.pools, site_->plan,
+        {partition, job.qos, job.account, job.user, gres_kinds_in(gres), record_.core_pool});
 }
 
 bool JobNotes::gets_whole_nodes() const {
@@ -65,7 +67,8 @@ void JobNotes::begin_wait(std::time_t now) {
     set_record(record);
 }
 
-void JobNotes::note_waiting(std::optional<unsigned> level, std::optional<unsigned> level_now) const {
+void JobNotes::note_waiting(std::optional<unsigned> level,
+                            std::optional<unsigned> level_now) const {
     comment(waiting_state({level, level_now, deadline()}, site_->policy.levels));
 }
 
@@ -98,7 +101,8 @@ void JobNotes::note_queued() const {
 
 void JobNotes::note_started() {
     if (unreadable_) {
-        log(ESP_LOG_ERROR, "JobId={} started without its options: {}", esp_job_id(job_), unreadable_->message);
+        log(ESP_LOG_ERROR, "JobId={} started without its options: {}", esp_job_id(job_),
+            unreadable_->message);
     }
     auto record = record_;
     record.span_wait_began.reset();  // a requeued job waits afresh
@@ -110,7 +114,8 @@ void JobNotes::note_started() {
     const auto footprint = site_->fabric.footprint(nodes);
     const auto pool = membership().value_or(std::nullopt);
     if (!(footprint && rules_->enabled) && !pool && options().empty()) return comment("");
-    comment(placed_state(footprint, nodes.size(), pool ? std::string_view(site_->policy.pools[*pool].name) : "",
+    comment(placed_state(footprint, nodes.size(),
+                         pool ? std::string_view(site_->policy.pools[*pool].name) : "",
                          site_->fabric, site_->policy.levels));
 }
 
@@ -120,7 +125,8 @@ std::string JobNotes::options() const {
 
 // An empty state takes Espalier's line away.
 void JobNotes::comment(std::string_view state) const {
-    const auto whole = rewrite_comment(comment_of(job_), state.empty() ? "" : signed_comment(state, options()));
+    const auto whole =
+        rewrite_comment(comment_of(job_), state.empty() ? "" : signed_comment(state, options()));
     esp_job_set_comment(job_, whole.empty() ? nullptr : whole.c_str());
 }
 

@@ -7,7 +7,8 @@
 
 namespace espalier::controller {
 
-JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site) : site_(site) {
+JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site)
+    : site_(site) {
     const auto& record = notes.record();
     const auto job = esp_job_read_traits(notes.job());
     side_ = side_of(pool, record, {job.exclusive, job.all_memory}, shape == Shape::whole_nodes);
@@ -19,7 +20,8 @@ JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const Site
         ledger_ = &pool_ledger(site);
         entries_.reserve(site.plan.divisions.size());
         for (const auto& division : site.plan.divisions) {
-            auto& [access, rule] = entries_.emplace_back(Entry{access_to(division, site.policy.pools, side_), {}});
+            auto& [access, rule] =
+                entries_.emplace_back(Entry{access_to(division, site.policy.pools, side_), {}});
             rule = {division.cores, access.barred_cores.data(), access.barred_cores.size(),
                     access.own_cores.data(), access.own_cores.size()};
         }
@@ -33,7 +35,8 @@ JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const Site
         view_.node = [](const void* self, std::uint32_t node, std::uint64_t used_memory_mb) {
             return static_cast<const JobView*>(self)->node(NodeId{node}, used_memory_mb);
         };
-        view_.seen_memory = [](const void* self, std::uint32_t id, std::uint32_t node, std::uint64_t memory_mb) {
+        view_.seen_memory = [](const void* self, std::uint32_t id, std::uint32_t node,
+                               std::uint64_t memory_mb) {
             return static_cast<const JobView*>(self)->seen_memory(id, NodeId{node}, memory_mb);
         };
     }
@@ -52,17 +55,20 @@ esp_node_view JobView::node(NodeId node, std::uint64_t used_memory_mb) const noe
     return {access.allowed, &rule, memory.size_mb, memory.used_mb};
 }
 
-std::uint64_t JobView::seen_memory(std::uint32_t job, NodeId node, std::uint64_t memory_mb) const noexcept {
+std::uint64_t JobView::seen_memory(std::uint32_t job, NodeId node,
+                                   std::uint64_t memory_mb) const noexcept {
     return ledger_->seen(job, node, memory_mb, entry_of(site_.plan.division_of(node)).access);
 }
 
 std::optional<std::string> JobView::describe(std::string_view partition) const {
     if (view_.node == nullptr) return std::nullopt;
     std::vector<NodeSpec> nodes;
-    if (const auto found = site_.inventory.partitions.find(std::string(partition)); found != site_.inventory.partitions.end()) {
+    if (const auto found = site_.inventory.partitions.find(std::string(partition));
+        found != site_.inventory.partitions.end()) {
         for (const auto id : found->second) nodes.emplace_back().id = id;
     }
-    return espalier::describe(Restriction{site_.policy.pools, &site_.plan, side_, false, among_.get()}, nodes);
+    return espalier::describe(
+        Restriction{site_.policy.pools, &site_.plan, side_, false, among_.get()}, nodes);
 }
 
 }  // namespace espalier::controller

@@ -31,8 +31,11 @@ private:
     };
 
     esp_node_view node(NodeId node, std::uint64_t used_memory_mb) const noexcept;
-    std::uint64_t seen_memory(std::uint32_t job, NodeId node, std::uint64_t memory_mb) const noexcept;
-    const Entry& entry_of(const Division* division) const { return entries_[division - site_.plan.divisions.data()]; }
+    std::uint64_t seen_memory(std::uint32_t job, NodeId node,
+                              std::uint64_t memory_mb) const noexcept;
+    const Entry& entry_of(const Division* division) const {
+        return entries_[division - site_.plan.divisions.data()];
+    }
 
     const SiteState& site_;
     Side side_;

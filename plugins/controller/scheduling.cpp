@@ -43,9 +43,10 @@ private:
             return true;
         }
         const auto where = trials_.restriction();
-        if ((where || forever) && esp_test_run(test_, {ESP_START_EVER, true, false, nullptr}).fits) {
-            notes_.note_unfit("the job does not fit " + where.value_or("") + (where && forever ? " " : "") +
-                              (forever ? "within its span" : ""));
+        if ((where || forever) &&
+            esp_test_run(test_, {ESP_START_EVER, true, false, nullptr}).fits) {
+            notes_.note_unfit("the job does not fit " + where.value_or("") +
+                              (where && forever ? " " : "") + (forever ? "within its span" : ""));
         }
         return false;
     }

@@ -56,7 +56,10 @@ Result<LoadedPolicy> read_policy(const Inventory& inventory) {
     std::vector<std::string> partitions;
     for (const auto& [name, nodes] : inventory.partitions) partitions.push_back(name);
     return load_policy(file, std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
-        Site{.partitions = partitions, .inventory = &inventory, .memory = read_memory_site(), .mpi = read_mpi_site()});
+                       Site{.partitions = partitions,
+                            .inventory = &inventory,
+                            .memory = read_memory_site(),
+                            .mpi = read_mpi_site()});
 }
 
 void survey_nodes(SiteState& state) {
@@ -83,7 +86,8 @@ void lay_out_pools(SiteState& state) {
     }
     state.queueing = check_queueing(state.policy.pools, state.inventory, read_scheduler_settings());
     for (const auto& problem : problems) {
-        state.complaints.push_back(fmt::format("espalier.yaml:{}: {}", problem.line, problem.message));
+        state.complaints.push_back(
+            fmt::format("espalier.yaml:{}: {}", problem.line, problem.message));
     }
     std::ranges::copy(state.queueing.advice, std::back_inserter(state.complaints));
 }
@@ -142,13 +146,15 @@ bool reload_site() {
     for (const auto& problem : loaded->problems) log(ESP_LOG_ERROR, "{}", problem);
 
     const auto state = install(loaded->policy, std::move(inventory), {});
-    log(ESP_LOG_INFO, "mode {}, {}, {} switches on {} levels, {} core pools", describe(state->policy.mode), source,
-        state->fabric.switches().size(), state->fabric.depth(), state->policy.pools.size());
+    log(ESP_LOG_INFO, "mode {}, {}, {} switches on {} levels, {} core pools",
+        describe(state->policy.mode), source, state->fabric.switches().size(),
+        state->fabric.depth(), state->policy.pools.size());
     return true;
 }
 
 void refresh_site() {
-    if (const auto before = site()) install(before->policy, read_site_inventory(), before->complaints);
+    if (const auto before = site())
+        install(before->policy, read_site_inventory(), before->complaints);
 }
 
 }  // namespace espalier::controller

@@ -34,7 +34,8 @@ struct SiteState {
 // Null until the controller has read its configuration.
 std::shared_ptr<const SiteState> site();
 
-// Reads the policy and the cluster again. False, with the cause logged, if the controller must not start.
+// Reads the policy and the cluster again. False, with the cause logged, if the controller must not
+// start.
 bool reload_site();
 
 // Lays the same policy over nodes or partitions that may have changed.

@@ -48,21 +48,29 @@ void log_observation(const Footprint& would, const JobNotes& notes, const SiteSt
 void log_observed_terms(const JobNotes& notes, const SiteState& site) {
     const auto id = esp_job_id(notes.job());
     const auto pool = notes.membership().value_or(std::nullopt);
-    if (const auto where = JobView(notes, pool, Shape::as_asked, site).describe(notes.partition())) {
+    if (const auto where =
+            JobView(notes, pool, Shape::as_asked, site).describe(notes.partition())) {
         log(ESP_LOG_INFO, "observe: JobId={} would have had to fit {}", id, *where);
     }
-    if (notes.gets_whole_nodes()) log(ESP_LOG_INFO, "observe: JobId={} would have got whole nodes", id);
+    if (notes.gets_whole_nodes())
+        log(ESP_LOG_INFO, "observe: JobId={} would have got whole nodes", id);
 }
 
 }  // namespace
 
 Trials::Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const SiteState& site)
-    : test_(test), notes_(notes), site_(site), view_(notes, pool, shape_of(test, notes), site), fabric_(&site.fabric) {
+    : test_(test),
+      notes_(notes),
+      site_(site),
+      view_(notes, pool, shape_of(test, notes), site),
+      fabric_(&site.fabric) {
     const bool whole = shape_of(test, notes) == Shape::whole_nodes;
-    if (whole && notes.wholeness() == Wholeness::on_several_nodes && esp_test_min_nodes(test) <= 1) {
+    if (whole && notes.wholeness() == Wholeness::on_several_nodes &&
+        esp_test_min_nodes(test) <= 1) {
         one_node_view_.emplace(notes, pool, Shape::one_shared_node, site);
     }
-    if (site.fabric.empty() && view_.takes_all_cores() && (whole || site.mixed_nodes)) fabric_ = &site.flat;
+    if (site.fabric.empty() && view_.takes_all_cores() && (whole || site.mixed_nodes))
+        fabric_ = &site.flat;
     if (!fabric_->empty() && (notes.rules().enabled || notes.has_span() || whole) &&
         !esp_job_layout_is_dictated(notes.job(), notes.has_span())) {
         style_ = Style::solve;
@@ -91,15 +99,22 @@ Outcome Trials::run_shared_or_whole(const Trial& trial) {
     if (!shared.fits) return whole;
     // Slurm stamps a start "now" with the time of each run.
     const auto now = std::time(nullptr);
-    const auto cost = [&](const Outcome& of) { return std::pair(planning ? std::max(of.start, now) : 0, of.victims); };
+    const auto cost = [&](const Outcome& of) {
+        return std::pair(planning ? std::max(of.start, now) : 0, of.victims);
+    };
     const bool on_several = whole.fits && esp_nodes_count(esp_test_chosen_nodes(test_)) > 1;
-    if (on_several && (cost(whole) < cost(shared) || (cost(whole) == cost(shared) && wants_several))) return whole;
+    if (on_several &&
+        (cost(whole) < cost(shared) || (cost(whole) == cost(shared) && wants_several)))
+        return whole;
     return run(trial, one_node, style_);
 }
 
 Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
-    Narrowing narrowing(*fabric_, {style, {notes_.rules().weights == Weights::first, trial.max_level}, trial.max_offers});
-    Outcome outcome{narrowing.run(test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view})};
+    Narrowing narrowing(
+        *fabric_,
+        {style, {notes_.rules().weights == Weights::first, trial.max_level}, trial.max_offers});
+    Outcome outcome{
+        narrowing.run(test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view})};
     const auto& report = narrowing.report();
     // Slurm took the nodes and then could not lay the job out on them; on its own it may.
     if (!outcome.fits && report.narrowed && style == Style::solve) {
