@@ -44,6 +44,11 @@ comment_is() { equal "$(comment_of "$1")" "$2"; }
     lacks "$(comment_of "$job")" 'espalier: level'
 }
 
+# All its lines; Slurm indents its own fields.
+whole_comment_has() {
+    contains "$(scontrol show job "$1" | awk '/^ / { on = /^ *SystemComment=/ } on')" "${@:2}"
+}
+
 # Users and admins cannot set SystemComment, but a burst buffer whose setup fails does. Slurm then
 # holds the job; the setup works the second time.
 comment_survives() {
@@ -63,11 +68,11 @@ comment_survives() {
     # Root may not use burst buffers.
     job=$(setpriv --reuid=nobody --regid=nogroup --clear-groups \
         sbatch --parsable --output=/dev/null -N2 "$@" script)
-    eventually comment_has "$job" 'the buffer is broken'
+    eventually whole_comment_has "$job" 'the buffer is broken'
     touch repaired
     scontrol release "$job"
     runs_on "$job" '[0 0][1 1]'
-    comment_has "$job" 'the buffer is broken'
+    whole_comment_has "$job" 'the buffer is broken'
 }
 
 @test "a comment that another plugin wrote is left alone" {
@@ -77,4 +82,5 @@ comment_survives() {
 
 @test "what another plugin adds to the comment of a job with a span is kept" {
     comment_survives --span=leaf
+    comment_has "$job" 'espalier: level 1 (leaf B)'
 }
