@@ -75,7 +75,7 @@ load harness
 @test "a pool lies within one socket, and jobs that count sockets stay out of it" {
     three_partitions
     pools 'name: special, cores: 2, partitions: [one]'
-    node_conf 'Sockets=2 CoresPerSocket=4' n1
+    sockets_per_node 2
     cluster '[8]'
     allocate -p one -c2
     matches "$(cpus_of "$job")" '^([0-3] [0-3]|[4-7] [4-7])$'

@@ -26,6 +26,8 @@ start_database() {
         >"$CLUSTER/mariadb.log" 2>&1 || fail "$(<"$CLUSTER/mariadb.log")" || return
     keep mariadb mariadbd "${options[@]}" --skip-networking --socket="$CLUSTER/mariadb.socket"
     eventually mariadb-admin --no-defaults --socket="$CLUSTER/mariadb.socket" ping
+    # With MariaDB 11.8's client library, slurmdbd dies if it has to create the database itself.
+    mariadb-admin --no-defaults --socket="$CLUSTER/mariadb.socket" create slurm_acct_db
 }
 
 slurmdbd_lines() {

@@ -5,7 +5,7 @@
 eager_scheduling=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
 
 default_site() {
-    site_lines=() node_settings=() node_gpus=() threads=1 real_nodes='' prefix=''
+    site_lines=() cgroup_lines=() node_settings=() node_gpus=() sockets=1 threads=1 real_nodes='' prefix=''
     scheduling=$eager_scheduling sole_scheduler=''
     use_espalier "$ESPALIER_PREFIX"
 }
@@ -65,7 +65,12 @@ gpus() {
     node_conf "Gres=gpu:$1" "${@:2}"
 }
 
+sockets_per_node() { sockets=$1; }
+
 threads_per_core() { threads=$1; }
+
+# cgroup_conf LINE...: adds to cgroup.conf. With no such line, Slurm leaves cgroups alone.
+cgroup_conf() { cgroup_lines+=("$@"); }
 
 # policy LINE...: writes espalier.yaml.
 policy() { printf '%s\n' "$@" >"$CLUSTER/espalier.yaml"; }
@@ -145,7 +150,7 @@ node_lines() {
     for node in "${!node_cores[@]}"; do
         [[ -z $real_nodes ]] || reach=Port=${ports[node + 1]}
         echo "NodeName=DEFAULT $reach RealMemory=$((node_cores[node] * 1000))"
-        echo "NodeName=n$node NodeAddr=127.0.0.1 Sockets=1 CoresPerSocket=${node_cores[node]}" \
+        echo "NodeName=n$node NodeAddr=127.0.0.1 Sockets=$sockets CoresPerSocket=$((node_cores[node] / sockets))" \
             "ThreadsPerCore=$threads${node_settings[node]-}"
     done
 }
@@ -156,6 +161,17 @@ write_gres_conf() {
     for node in "${!node_gpus[@]}"; do
         echo "NodeName=n$node Name=gpu File=$CLUSTER/gpu[0-$((node_gpus[node] - 1))]"
     done >"$CLUSTER/gres.conf"
+}
+
+cgroup_conf_lines() {
+    if ((${#cgroup_lines[@]})); then
+        printf '%s\n' "${cgroup_lines[@]}"
+    elif slurm_is_at_least 24.05; then
+        echo CgroupPlugin=disabled
+    else
+        # Older versions have no "disabled", but their v1 plugin does nothing unless it is used.
+        echo CgroupPlugin=cgroup/v1
+    fi
 }
 
 write_site() {
@@ -174,8 +190,5 @@ write_site() {
     echo "${prefix:+required $prefix/lib/espalier/spank_espalier.so}" >"$CLUSTER/plugstack.conf"
     [[ -f $CLUSTER/topology.conf ]] || topology "$drawn_topology"
     ((${#node_gpus[@]} == 0)) || write_gres_conf
-    [[ -n $real_nodes ]] || return 0
-    # Older versions have no "disabled", but their v1 plugin does nothing unless it is used.
-    if slurm_is_at_least 24.05; then echo CgroupPlugin=disabled; else echo CgroupPlugin=cgroup/v1; fi \
-        >"$CLUSTER/cgroup.conf"
+    [[ -z $real_nodes ]] || cgroup_conf_lines >"$CLUSTER/cgroup.conf"
 }
