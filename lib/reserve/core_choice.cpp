@@ -34,7 +34,7 @@ public:
         for (std::uint32_t taken = 0; taken < costs_.size(); ++taken) {
             const auto left = available - taken;
             if (left > 0 && left < domain.cores.size()) ++costs_[taken][depth];
-            if (taken > 0 && domain.cores.size() > 1) ++costs_[taken][depths + depth];
+            if (taken > 0) ++costs_[taken][depths + depth];
         }
     }
 

@@ -13,6 +13,7 @@
 #include "policy/file_io.hpp"
 #include "policy/text.hpp"
 #include "reserve/devices.hpp"
+#include "reserve/lstopo_text.hpp"
 
 namespace espalier {
 namespace {
@@ -46,7 +47,10 @@ Domain domain_of(hwloc_obj_t object, std::uint32_t first_core) {
         domain.cores.end = part.cores.end;
         if (part.cores.size() > 0) domain.parts.push_back(std::move(part));
     }
-    if (domain.parts.size() == domain.cores.size()) domain.parts.clear();
+    const bool only_cores =
+        std::ranges::all_of(std::span(object->children, object->arity),
+                            [](hwloc_obj_t child) { return child->type == HWLOC_OBJ_CORE; });
+    if (only_cores || domain.cores.size() == 1) domain.parts.clear();
     return domain;
 }
 
@@ -115,9 +119,11 @@ tl::expected<Layout, std::string> read_layout(const std::filesystem::path& file)
     if (text->size() > max_layout_bytes) {
         return fault(fmt::format("the file is larger than {} MiB", max_layout_bytes >> 20));
     }
+    const auto xml = as_lstopo_writes(*text);
+    if (!xml) return fault(xml.error());
     const auto topology = load([&](hwloc_topology_t handle) {
-        return hwloc_topology_set_xmlbuffer(handle, text->c_str(),
-                                            static_cast<int>(text->size() + 1));
+        return hwloc_topology_set_xmlbuffer(handle, xml->c_str(),
+                                            static_cast<int>(xml->size() + 1));
     });
     if (!topology) return fault(fmt::format("not XML that hwloc {} can read", HWLOC_VERSION));
 
