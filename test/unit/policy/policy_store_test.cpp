@@ -3,11 +3,11 @@
 
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <iterator>
 
 #include "checks.hpp"
+#include "scratch.hpp"
 
 using namespace espalier;
 using namespace espalier::testing;
@@ -16,28 +16,16 @@ using Source = LoadedPolicy::Source;
 
 namespace {
 
-fs::path make_folder() {
-    auto name = (fs::temp_directory_path() / "espalier-test.XXXXXX").string();
-    REQUIRE(mkdtemp(name.data()) != nullptr);
-    return name;
-}
-
 ino_t inode_of(const fs::path& path) {
     struct stat status {};
     REQUIRE(stat(path.c_str(), &status) == 0);
     return status.st_ino;
 }
 
-struct Store {
-    fs::path folder = make_folder();
+struct Store : Scratch {
     fs::path file = folder / "espalier.yaml";
     fs::path copy = folder / "espalier.yaml.saved";
     Site site;
-
-    ~Store() {
-        std::error_code ignored;
-        fs::remove_all(folder, ignored);
-    }
 
     Result<LoadedPolicy> load() const { return load_policy(file, copy, site); }
 

@@ -133,7 +133,8 @@ TEST_CASE("a mistake is reported with its line, cause and remedy", "[policy]") {
     };
     const std::vector<Row> rows{
         {"\nplacment: {}", 2, "unknown key 'placment'; did you mean 'placement'?"},
-        {"pools: []", 1, "unknown key 'pools'; use mode or placement"},
+        {"colour: []", 1,
+         "unknown key 'colour'; use mode, placement, pools, exclusive, memory or mpi"},
         {"placement:\n  span: leaf", 2, "under 'placement'; did you mean 'default_span'?"},
         {"placement:\n  enabled: false", 2, "unknown key 'enabled'"},
         {"mode: obsreve", 1, "did you mean 'observe'?"},

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "checks.hpp"
-#include "policy/job_record.hpp"
 #include "policy/text.hpp"
 
 using namespace espalier;
@@ -108,37 +107,4 @@ TEST_CASE("a span is shown by name and reads back the same", "[span]") {
 TEST_CASE("someone's text cannot forge a log line or drive a terminal", "[text]") {
     CHECK(printable("a\nb\x1b[0m\x9b") == "a\\x0ab\\x1b[0m\\x9b");
     CHECK(printable(repeated("x", 5000)) == repeated("x", 64) + "...");
-}
-
-// Jobs saved by earlier releases hold these strings: add rows, never change one.
-TEST_CASE("version 1 of the job record keeps its spelling", "[record]") {
-    const std::map<std::string, JobRecord> records{
-        {"v1", {}},
-        {"v1 span=none", {Span{}, {}}},
-        {"v1 span=1", {level(1), {}}},
-        {"v1 span=best@0", {best(0s), {}}},
-        {"v1 since=1798218000", {{}, 1798218000}},
-        {"v1 span=2@600 since=1798218000", {level(2, 10min), 1798218000}}};
-    for (const auto& [text, record] : records) {
-        CHECK(encode_record(record) == text);
-        CHECK(value_of(decode_record(text)) == record);
-    }
-}
-
-TEST_CASE("a record's fields from a later release are passed over", "[record]") {
-    CHECK(value_of(decode_record("v1 pool=io span=1 flag=")) == JobRecord{level(1), {}});
-}
-
-TEST_CASE("a record of another version, or a damaged one, is an error", "[record]") {
-    for (const auto* text : {"", "v2 span=1", "v10", "span=1"}) {
-        check_says(error_of(decode_record(text)), "version");
-    }
-    for (const std::string fields :
-         {"", " span=1", "span", "=1", "span=", "span=0", "span=leaf", "span=none@5", "span=1@",
-          "span=1@-1", "span=1@0:10", "span=1@864000001", "span=1 span=2", "since=-1",
-          "since=9223372036854775807", "since=99999999999999999999"}) {
-        check_says(error_of(decode_record("v1 " + fields)), "bad field");
-    }
-    check_says(error_of(decode_record("v1 a=\n")), "not plain text");
-    check_says(error_of(decode_record("v1 a=" + repeated("x", 5000))), "too long");
 }

@@ -1,0 +1,10 @@
+test('reserve', executable('reserve-test',
+  'accounting_test.cpp',
+  'layout_test.cpp',
+  'plan_test.cpp',
+  'section_test.cpp',
+  'selection_test.cpp',
+  cpp_args: '-DEXAMPLES="@0@"'.format(meson.project_source_root() / 'config/examples'),
+  dependencies: [policy_dep, dependency('hwloc'), catch, catch_main],
+  override_options: ['optimization=0', 'debug=false']),
+  timeout: 120)
