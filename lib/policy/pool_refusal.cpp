@@ -150,7 +150,8 @@ std::string describe(const Restriction& restriction, std::span<const NodeSpec> n
     if (confined) parts.push_back("in pool " + restriction.pools[side.pool.value_or(0)].name);
     const auto beside = pool_beside(nodes, restriction);
     if (side.strict && (beside || confined)) {
-        parts.emplace_back("on nodes that no pool shares (--whole-nodes=strict)");
+        const auto pool = beside ? "pool " + restriction.pools[*beside].name : "a pool";
+        parts.push_back(fmt::format("away from {} (--whole-nodes=strict)", pool));
     } else if (beside) {
         parts.push_back("beside pool " + restriction.pools[*beside].name);
     }

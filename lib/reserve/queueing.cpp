@@ -19,6 +19,18 @@ bool overlap(const std::vector<NodeId>& left, const std::vector<NodeId>& right) 
         left, [&](NodeId node) { return std::ranges::binary_search(right, node); });
 }
 
+std::optional<std::size_t> first_kept_pool(std::span<const NodeId> nodes,
+                                           std::span<const PoolSpec> pools, const PoolPlan& plan) {
+    for (const auto node : nodes) {
+        const auto* division = plan.division_of(node);
+        if (division == nullptr) continue;
+        for (const auto& share : division->shares) {
+            if (!pools[share.pool].yields) return share.pool;
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 Queueing check_queueing(std::span<const PoolSpec> pools, const Inventory& inventory,
@@ -55,7 +67,32 @@ Queueing check_queueing(std::span<const PoolSpec> pools, const Inventory& invent
                         "bf_min_prio_reserve={} to SchedulerParameters",
                         owner.begin()->second, pool_job_priority + 1));
     }
+    if (!owner.empty() && settings.priorities_are_flat) {
+        queueing.advice.push_back(fmt::format(
+            "pool {}: every job has priority 1, like its members, so no nodes are held for a large "
+            "job; in slurm.conf set PriorityType=priority/basic, or a PriorityWeightAge",
+            owner.begin()->second));
+    }
     return queueing;
+}
+
+std::vector<std::string> check_exclusive_partitions(std::span<const PoolSpec> pools,
+                                                    const PoolPlan& plan,
+                                                    const Inventory& inventory,
+                                                    const SchedulerSettings& settings) {
+    std::vector<std::string> advice;
+    for (const auto& name : settings.exclusive_partitions) {
+        const auto found = inventory.partitions.find(name);
+        if (found == inventory.partitions.end()) continue;
+        const auto kept = first_kept_pool(found->second, pools, plan);
+        if (!kept) continue;
+        advice.push_back(fmt::format(
+            "pool {}: Slurm starts jobs of partition {} only on idle nodes, so never beside its "
+            "members; "
+            "replace OverSubscribe=EXCLUSIVE by a rule under exclusive: in espalier.yaml",
+            pools[*kept].name, name));
+    }
+    return advice;
 }
 
 }  // namespace espalier

@@ -15,6 +15,8 @@ inline constexpr std::uint32_t pool_job_priority = 1;
 struct SchedulerSettings {
     std::map<std::string, std::uint32_t> priority_tiers;  // by partition
     std::uint64_t min_priority_to_reserve = 0;            // bf_min_prio_reserve
+    bool priorities_are_flat = false;  // priority/multifactor with no weights: all are 1
+    std::set<std::string> exclusive_partitions = {};  // OverSubscribe=EXCLUSIVE
 };
 
 struct Queueing {
@@ -26,5 +28,11 @@ struct Queueing {
 
 Queueing check_queueing(std::span<const PoolSpec> pools, const Inventory& inventory,
                         const SchedulerSettings& settings);
+
+// One line for each partition whose jobs would wait for a pool's members to leave.
+std::vector<std::string> check_exclusive_partitions(std::span<const PoolSpec> pools,
+                                                    const PoolPlan& plan,
+                                                    const Inventory& inventory,
+                                                    const SchedulerSettings& settings);
 
 }  // namespace espalier

@@ -167,6 +167,13 @@ bool esp_user_id(const char* name, uint32_t* id) {
     return true;
 }
 
+static bool priorities_are_flat(void) {
+    const slurm_conf_t* conf = &slurm_conf;
+    return xstrstr(conf->priority_type, "multifactor") && !conf->priority_weight_tres &&
+           !(conf->priority_weight_age | conf->priority_weight_assoc | conf->priority_weight_fs |
+             conf->priority_weight_js | conf->priority_weight_part | conf->priority_weight_qos);
+}
+
 esp_settings esp_settings_read(void) {
     static const char key[] = "bf_min_prio_reserve=";
     const char* setting = xstrcasestr(slurm_conf.sched_params, key);
@@ -178,6 +185,7 @@ esp_settings esp_settings_read(void) {
         .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
         .gres_types = text_or_empty(slurm_conf.gres_plugins),
         .min_priority_to_reserve = MAX(priority, 0),
+        .priorities_are_flat = priorities_are_flat(),
         .has_topology = !xstrstr(topology, "/none") && !xstrstr(topology, "/default")};
 }
 

@@ -47,6 +47,7 @@ typedef struct {
     bool allocates_memory;
     const char* gres_types;  // joined by commas
     uint64_t min_priority_to_reserve;
+    bool priorities_are_flat;
     bool has_topology;  // of any kind
 } esp_settings;
 

@@ -88,6 +88,31 @@ size_t esp_job_partitions(const esp_job* job, const esp_partition** partitions, 
     return record->part_ptr ? 1 : 0;
 }
 
+esp_submitted_job esp_job_read_request(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    const esp_job_details* details = record->details;
+    const uint64_t memory = slurm_conf.select_type_param & CR_MEMORY ? details->pn_min_memory : 0;
+    return (esp_submitted_job){
+        .min_nodes = given32(details->min_nodes),
+        .max_nodes = given32(details->max_nodes),
+        .cpus = given32(details->min_cpus),
+        .tasks = given32(details->num_tasks),
+        .tasks_per_node = given16(details->ntasks_per_node),
+        .cpus_per_task = given16(details->cpus_per_task),
+        .cpus_per_node = given32(details->pn_min_cpus),
+        .overcommit = details->overcommit,
+        .memory_is_default = esp_memory_is_default(record),
+        .memory_mb = memory & MEM_PER_CPU ? 0 : memory,
+        .memory_mb_per_cpu = memory & MEM_PER_CPU ? memory & ~MEM_PER_CPU : 0,
+        .constraint = text_or_empty(details->features),
+        .gres_per_job = text_or_empty(record->tres_per_job),
+        .gres_per_node = text_or_empty(record->tres_per_node),
+        .gres_per_socket = text_or_empty(record->tres_per_socket),
+        .gres_per_task = text_or_empty(record->tres_per_task),
+        .required = nodes_of(details->req_node_bitmap),
+        .excluded = nodes_of(details->exc_node_bitmap)};
+}
+
 esp_job_traits esp_job_read_traits(const esp_job* job) {
     const job_record_t* record = job_record_of(job);
     const esp_job_details* details = record->details;

@@ -3,7 +3,7 @@
 
 // A job that the controller holds. Whoever changes one holds the job write lock.
 
-#include "compat/handles.h"
+#include "compat/submission.h"
 
 ESP_BEGIN_C
 
@@ -32,6 +32,9 @@ void esp_jobs_list(esp_job** jobs);
 
 // All that it names. Returns how many there are, and fills as many as there is room for.
 size_t esp_job_partitions(const esp_job* job, const esp_partition** partitions, size_t room);
+
+// What it asks for, with the defaults that Slurm has filled in.
+esp_submitted_job esp_job_read_request(const esp_job* job);
 
 typedef struct {
     uint32_t user;

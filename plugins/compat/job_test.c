@@ -85,6 +85,10 @@ const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test) {
     return nodes_of(test->nodes);
 }
 
+time_t esp_test_start(const esp_job_test* test) {
+    return test->job->start_time;
+}
+
 void esp_test_set_start(esp_job_test* test, time_t start) {
     test->job->start_time = start;
 }

@@ -39,6 +39,7 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
 
 // Of the last run.
 const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
+time_t esp_test_start(const esp_job_test* test);
 void esp_test_set_start(esp_job_test* test, time_t start);
 
 // Where the job leaves a pool cores on its nodes, makes it a shared job in Slurm's eyes, so that

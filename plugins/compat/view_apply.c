@@ -91,7 +91,7 @@ static bitstr_t* shared_usable_cores(esp_applied_view* applied, recent_kinds* re
     return usable_cores(applied, node, viewed->rule);
 }
 
-static void view_nodes(esp_applied_view* applied, bitstr_t* nodes) {
+static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_idle) {
     const esp_view* view = applied->view;
     // Slurm keeps an exclusive job off a node with any GRES in use, even if it needs none.
     const bool hide_gres =
@@ -102,7 +102,8 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes) {
         if (!bit_test(nodes, number)) continue;
         node_record_t* node = node_record_table_ptr[number];
         node_use_record_t* usage = &(*esp_node_usage)[number];
-        const esp_node_view seen = view->node(view->context, number, usage->alloc_memory);
+        const esp_node_view seen =
+            view->node(view->context, number, as_if_idle ? 0 : usage->alloc_memory);
         if (!node || !seen.allowed || (seen.rule && seen.rule->cores != node->tot_cores)) {
             bit_clear(nodes, number);
             continue;
@@ -229,7 +230,7 @@ esp_applied_view esp_view_apply(const esp_view* view, job_record_t* job, bitstr_
     applied.bitmaps = list_create(free_bitmap);
     applied.undo = list_create(xfree_ptr);
     details->core_spec = NO_VAL16;
-    view_nodes(&applied, nodes);
+    view_nodes(&applied, nodes, mode == SELECT_MODE_TEST_ONLY);
     if (mode == SELECT_MODE_TEST_ONLY || applied.node_count == 0) return applied;
 
     hide_sharing_partitions(&applied);

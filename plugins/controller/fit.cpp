@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "compat/cluster.h"
-#include "compat/submission.h"
+#include "controller/job_shape.hpp"
 #include "policy/pool_refusal.hpp"
 #include "policy/refusal.hpp"
 #include "policy/terms.hpp"
@@ -14,48 +14,6 @@
 
 namespace espalier::controller {
 namespace {
-
-Request request_of(const esp_submitted_job& job) {
-    Request request{.min_nodes = std::max(job.min_nodes, 1U),
-                    .max_nodes = job.max_nodes > 0 ? job.max_nodes : unlimited,
-                    .cpus = job.cpus,
-                    .gpus = gpus_in(job.gres_per_job)};
-    if (job.tasks > 0 && job.tasks_per_node > 0) {
-        request.min_nodes = std::max(request.min_nodes, (job.tasks - 1) / job.tasks_per_node + 1);
-    }
-    return request;
-}
-
-NodeNeeds needs_of(const esp_submitted_job& job) {
-    const auto task_cpus = std::max(job.cpus_per_task, 1U);
-    const bool in_tasks = !job.overcommit && job.cpus <= std::uint64_t{job.tasks} * task_cpus;
-    return {.cpus = job.cpus_per_node,
-            .cpus_per_task = in_tasks ? task_cpus : 0,
-            .threads_per_core = job.threads_per_core,
-            .memory_mb = job.memory_mb,
-            .memory_mb_per_cpu = job.memory_mb_per_cpu,
-            .gpus = std::max(gpus_in(job.gres_per_node), std::min(gpus_in(job.gres_per_job), 1U)),
-            .gpus_per_task = gpus_in(job.gres_per_task),
-            .constraint = job.constraint};
-}
-
-// The first `limit` of the partition's nodes that the job does not rule out itself.
-std::vector<NodeSpec> nodes_for(const esp_submitted_job& job, std::span<const NodeId> partition,
-                                std::size_t limit) {
-    // Later releases take a --nodelist that is longer than -N as the nodes to choose among.
-    const bool among = job.max_nodes > 0 && esp_nodes_count(job.required) > job.max_nodes;
-    std::vector<NodeSpec> nodes;
-    for (const auto id : partition) {
-        const bool listed = esp_nodes_contain(job.required, index_of(id));
-        if ((among && !listed) || esp_nodes_contain(job.excluded, index_of(id))) continue;
-        auto node = read_node(id);
-        if (!node) continue;
-        node->required = listed && !among;
-        nodes.push_back(*node);
-        if (nodes.size() == limit) break;
-    }
-    return nodes;
-}
 
 class FitCheck {
 public:
@@ -66,6 +24,10 @@ public:
         if (!record_.among.empty()) {
             auto match = match_among(record_.among, site_.inventory);
             if (!match.problem.empty()) return failure("--among: " + match.problem);
+            if (std::ranges::count(match.nodes, true) == 0) {
+                return failure(fmt::format("--among: '{}' matches no node; sinfo lists the nodes",
+                                           record_.among));
+            }
             among_ = std::move(match.nodes);
         }
         const esp_partition* const* partitions = nullptr;

@@ -96,9 +96,12 @@ Inventory read_inventory() {
 }
 
 SchedulerSettings read_scheduler_settings() {
-    SchedulerSettings settings{{}, esp_settings_read().min_priority_to_reserve};
+    const auto site = esp_settings_read();
+    SchedulerSettings settings{{}, site.min_priority_to_reserve, site.priorities_are_flat};
     for (const auto* partition : partitions()) {
         settings.priority_tiers[esp_partition_name(partition)] = esp_partition_tier(partition);
+        if (esp_partition_is_exclusive(partition))
+            settings.exclusive_partitions.insert(esp_partition_name(partition));
     }
     return settings;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compat/cluster.h"
+#include "compat/daemon.h"
 #include "compat/job.h"
 
 namespace espalier::controller {
@@ -50,14 +51,6 @@ void align_exclusiveness(const JobNotes& notes, const SiteState& site, JobRecord
     }
 }
 
-bool must_yield(const esp_job* job, const SiteState& site) {
-    const auto& separate = site.queueing.separate_partitions;
-    if (site.policy.mode != Mode::active || separate.empty()) return false;
-    // A job in several partitions has one priority for all of them.
-    const auto partitions = partitions_of(job);
-    return partitions.size() == 1 && separate.contains(partitions.front());
-}
-
 void restore_priority(esp_job* job, JobRecord& record) {
     if (record.priority && esp_job_priority(job) == pool_job_priority) {
         esp_job_set_priority(job, *record.priority, false);
@@ -65,24 +58,34 @@ void restore_priority(esp_job* job, JobRecord& record) {
     record.priority.reset();
 }
 
-void align_priority(esp_job* job, const SiteState& site, JobRecord& record) {
+void align_priority(const JobNotes& notes, const SiteState& site, JobRecord& record) {
+    auto* const job = notes.job();
     const auto priority = esp_job_priority(job);
     if (priority == 0) return;
-    if (!must_yield(job, site)) return restore_priority(job, record);
-    // The schedulers write back the priority with which they queued the job.
+    if (!must_yield(notes, site)) return restore_priority(job, record);
+    // The schedulers write back the priority with which they queued the job. So one in several
+    // partitions has its own again when it is tried in the next.
     const bool by_operator = esp_job_priority_is_fixed(job) && priority != record.priority;
     if (priority == pool_job_priority || by_operator) return;
+    const bool only_here = partitions_of(job).size() == 1;
+    // Behind others' pending jobs, srun's would wait for the pass that comes once a minute.
+    if (only_here && !record.priority) esp_wake_scheduler();
     record.priority = priority;
-    esp_job_set_priority(job, pool_job_priority, true);
+    esp_job_set_priority(job, pool_job_priority, only_here);
 }
 
 }  // namespace
+
+bool must_yield(const JobNotes& notes, const SiteState& site) {
+    return site.policy.mode == Mode::active &&
+           site.queueing.separate_partitions.contains(notes.partition());
+}
 
 void align_fields(JobNotes& notes, const SiteState& site) {
     if (!esp_job_is_pending(notes.job())) return;
     auto record = notes.record();
     align_exclusiveness(notes, site, record);
-    align_priority(notes.job(), site, record);
+    align_priority(notes, site, record);
     notes.set_record(record);
 }
 
@@ -91,7 +94,14 @@ void align_queue(const SiteState& site) {
         if (!esp_job_is_pending(job)) continue;
         JobNotes notes(job, site);
         if (const auto& priority = notes.record().priority) esp_job_try_again(job, *priority);
-        align_fields(notes, site);
+        auto record = notes.record();
+        align_exclusiveness(notes, site, record);
+        if (partitions_of(job).size() == 1) {
+            align_priority(notes, site, record);
+        } else if (esp_job_priority(job) > 0) {
+            restore_priority(job, record);
+        }
+        notes.set_record(record);
     }
 }
 

@@ -11,6 +11,9 @@
 
 namespace espalier::controller {
 
+// The job is being tried in such a partition.
+bool must_yield(const JobNotes& notes, const SiteState& site);
+
 void align_fields(JobNotes& notes, const SiteState& site);
 
 // For every pending job, and gives those that could not run another try.

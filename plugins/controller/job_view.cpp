@@ -1,11 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/job_view.hpp"
 
+#include "compat/cluster.h"
 #include "compat/job.h"
 #include "controller/books.hpp"
-#include "policy/pool_refusal.hpp"
+#include "controller/job_shape.hpp"
 
 namespace espalier::controller {
+namespace {
+
+std::vector<NodeSpec> nodes_of(const esp_job* job) {
+    const auto ids = node_list(esp_partition_nodes(esp_job_partition(job)));
+    return nodes_for(esp_job_read_request(job), ids, ids.size());
+}
+
+}  // namespace
 
 JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site)
     : site_(site) {
@@ -60,15 +69,18 @@ std::uint64_t JobView::seen_memory(std::uint32_t job, NodeId node,
     return ledger_->seen(job, node, memory_mb, entry_of(site_.plan.division_of(node)).access);
 }
 
-std::optional<std::string> JobView::describe(std::string_view partition) const {
-    if (view_.node == nullptr) return std::nullopt;
-    std::vector<NodeSpec> nodes;
-    if (const auto found = site_.inventory.partitions.find(std::string(partition));
-        found != site_.inventory.partitions.end()) {
-        for (const auto id : found->second) nodes.emplace_back().id = id;
-    }
-    return espalier::describe(
-        Restriction{site_.policy.pools, &site_.plan, side_, false, among_.get()}, nodes);
+Restriction JobView::restriction() const {
+    return {site_.policy.pools, &site_.plan, side_, view_.core_spec != nullptr, among_.get()};
+}
+
+std::string JobView::describe(const JobNotes& notes) const {
+    return espalier::describe(restriction(), nodes_of(notes.job()));
+}
+
+Result<void> JobView::check_fit(const JobNotes& notes) const {
+    auto job = esp_job_read_request(notes.job());
+    if (view_.all_memory && job.memory_is_default) job.memory_mb = job.memory_mb_per_cpu = 0;
+    return check_pool_fit(nodes_of(notes.job()), needs_of(job), request_of(job), restriction());
 }
 
 }  // namespace espalier::controller

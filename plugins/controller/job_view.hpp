@@ -3,6 +3,7 @@
 
 #include "compat/view.h"
 #include "controller/job_notes.hpp"
+#include "policy/pool_refusal.hpp"
 #include "reserve/ledger.hpp"
 
 namespace espalier::controller {
@@ -21,8 +22,13 @@ public:
 
     bool takes_all_cores() const { return side_.all_cores; }
 
-    // "beside pool a"; unset if it hides nothing.
-    std::optional<std::string> describe(std::string_view partition) const;
+    bool hides_anything() const { return view_.node != nullptr; }
+
+    // "beside pool a"
+    std::string describe(const JobNotes& notes) const;
+
+    // Why the job would not fit an idle cluster, where that can be told in numbers.
+    Result<void> check_fit(const JobNotes& notes) const;
 
 private:
     struct Entry {
@@ -30,6 +36,7 @@ private:
         esp_core_rule rule;
     };
 
+    Restriction restriction() const;
     esp_node_view node(NodeId node, std::uint64_t used_memory_mb) const noexcept;
     std::uint64_t seen_memory(std::uint32_t job, NodeId node,
                               std::uint64_t memory_mb) const noexcept;

@@ -5,7 +5,9 @@
 
 #include "compat/job.h"
 #include "controller/alarm.hpp"
+#include "controller/job_fields.hpp"
 #include "controller/trials.hpp"
+#include "policy/text.hpp"
 
 namespace espalier::controller {
 namespace {
@@ -42,13 +44,21 @@ private:
             notes_.note_fit();
             return true;
         }
-        const auto where = trials_.restriction();
-        if ((where || forever) &&
+        if ((trials_.view().hides_anything() || forever) &&
             esp_test_run(test_, {ESP_START_EVER, true, false, nullptr}).fits) {
-            notes_.note_unfit("the job does not fit " + where.value_or("") +
-                              (where && forever ? " " : "") + (forever ? "within its span" : ""));
+            notes_.note_unfit(why_unfit(forever));
         }
         return false;
+    }
+
+    std::string why_unfit(bool has_hard_span) const {
+        const auto& view = trials_.view();
+        if (!view.hides_anything()) return "the job does not fit within its span";
+        // The remedy is left out, since a semicolon starts the comment's options.
+        if (const auto fit = view.check_fit(notes_); !fit)
+            return std::string(split(fit.error().message, ';').front());
+        return "the job does not fit " + view.describe(notes_) +
+               (has_hard_span ? " within its span" : "");
     }
 
     bool lapsed() const {
@@ -135,6 +145,12 @@ bool test_job(esp_job_test* test, JobNotes& notes, const SiteState& site) {
         return false;
     }
     if (!JobTest(test, notes, trials).decide()) return false;
+    // Backfill goes by the priority with which it queued a job in several partitions.
+    if (esp_test_is_backfill(test) && esp_test_question(test) == ESP_START_WHEN &&
+        must_yield(notes, site) && esp_job_partitions(notes.job(), nullptr, 0) > 1 &&
+        esp_test_start(test) > std::time(nullptr)) {
+        return false;
+    }
     esp_test_open_nodes(test);
     return true;
 }

@@ -84,12 +84,16 @@ void lay_out_pools(SiteState& state) {
         divisions.erase(nullptr);
         state.divisions_by_partition[name].assign(divisions.begin(), divisions.end());
     }
-    state.queueing = check_queueing(state.policy.pools, state.inventory, read_scheduler_settings());
+    const auto settings = read_scheduler_settings();
+    state.queueing = check_queueing(state.policy.pools, state.inventory, settings);
     for (const auto& problem : problems) {
         state.complaints.push_back(
             fmt::format("espalier.yaml:{}: {}", problem.line, problem.message));
     }
     std::ranges::copy(state.queueing.advice, std::back_inserter(state.complaints));
+    std::ranges::move(
+        check_exclusive_partitions(state.policy.pools, state.plan, state.inventory, settings),
+        std::back_inserter(state.complaints));
 }
 
 std::shared_ptr<const SiteState> install(const Policy& policy, Inventory inventory,

@@ -48,9 +48,8 @@ void log_observation(const Footprint& would, const JobNotes& notes, const SiteSt
 void log_observed_terms(const JobNotes& notes, const SiteState& site) {
     const auto id = esp_job_id(notes.job());
     const auto pool = notes.membership().value_or(std::nullopt);
-    if (const auto where =
-            JobView(notes, pool, Shape::as_asked, site).describe(notes.partition())) {
-        log(ESP_LOG_INFO, "observe: JobId={} would have had to fit {}", id, *where);
+    if (const JobView view(notes, pool, Shape::as_asked, site); view.hides_anything()) {
+        log(ESP_LOG_INFO, "observe: JobId={} would have had to fit {}", id, view.describe(notes));
     }
     if (notes.gets_whole_nodes())
         log(ESP_LOG_INFO, "observe: JobId={} would have got whole nodes", id);

@@ -29,8 +29,7 @@ public:
     // As Slurm would alone, keeping what Espalier would have chosen for the log.
     bool observe();
 
-    // Where the job has to fit, if pools or --among have a say.
-    std::optional<std::string> restriction() const { return view_.describe(notes_.partition()); }
+    const JobView& view() const { return view_; }
 
 private:
     Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style);
