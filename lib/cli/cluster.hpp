@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "cli/controller.hpp"
+#include "reserve/inventory.hpp"
+#include "topology/fabric.hpp"
+
+namespace espalier::cli {
+
+struct NodeLoad {
+    bool in_service = false;  // up, and not drained or failing
+    std::uint32_t cpus = 0;   // less the specialised ones
+    std::uint32_t used_cpus = 0;
+    std::uint64_t used_memory_mb = 0;
+};
+
+// The running cluster, as far as the caller may see it. A NodeId is a position in
+// `nodes->node_array`; a node that is hidden or deleted has an empty name in the inventory.
+struct Cluster {
+    Inventory inventory;
+    std::vector<NodeLoad> load;        // by NodeId
+    std::vector<SwitchSpec> switches;  // none without topology/tree
+
+    // Slurm's own answers, for all else.
+    std::shared_ptr<const slurm_conf_t> settings;
+    std::shared_ptr<const node_info_msg_t> nodes;
+    std::shared_ptr<const partition_info_msg_t> partitions;
+};
+
+Result<Cluster> load_cluster();
+
+// From Slurm's pairs of first and last index, which end in -1: a job's or partition's `node_inx`.
+std::vector<NodeId> nodes_from_indices(const std::int32_t* pairs);
+
+}  // namespace espalier::cli

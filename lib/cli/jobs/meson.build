@@ -1,0 +1,2 @@
+job_command_sources = files('commands.cpp')
+job_command_dependencies = []
