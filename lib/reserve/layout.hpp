@@ -18,7 +18,10 @@ struct CoreRange {
     std::uint32_t end = 0;
 
     std::uint32_t size() const { return end - first; }
-    auto operator<=>(const CoreRange&) const = default;
+    bool operator==(const CoreRange&) const = default;
+    bool operator<(const CoreRange& other) const {
+        return first != other.first ? first < other.first : end < other.end;
+    }
 };
 
 // The machine, a socket, a NUMA domain, a cache or a core.

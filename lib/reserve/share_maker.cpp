@@ -179,8 +179,8 @@ std::string ShareMaker::earlier_pools(const Division& division) const {
     return fmt::format("{} {}", names.size() > 1 ? "pools" : "pool", fmt::join(names, ", "));
 }
 
-void ShareMaker::note(Cause cause, Misfit misfit) {
-    misfits_.try_emplace(cause, std::move(misfit)).first->second.nodes += alike_;
+void ShareMaker::note(Cause cause, const Misfit& misfit) {
+    misfits_.try_emplace(cause, misfit).first->second.nodes += alike_;
 }
 
 void ShareMaker::report() {

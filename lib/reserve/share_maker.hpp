@@ -33,7 +33,7 @@ private:
     std::vector<std::uint32_t> cores_on(const Machine& node, const Division& division,
                                         const std::vector<bool>& free);
     std::string earlier_pools(const Division& division) const;
-    void note(Cause cause, Misfit misfit);
+    void note(Cause cause, const Misfit& misfit);
 
     std::span<const PoolSpec> pools_;
     std::size_t position_;

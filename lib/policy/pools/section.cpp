@@ -37,7 +37,7 @@ Result<std::string> read_hostlist(const Value& value) {
     if (!parts) return tl::unexpected(parts.error());
     std::string hostlist;
     for (const auto& part : *parts) {
-        const auto text = part.text();
+        auto text = part.text();
         if (!text) return text;
         hostlist += (hostlist.empty() ? "" : ",") + *text;
     }

@@ -117,3 +117,9 @@ TEST_CASE("GPUs are counted in each of Slurm's spellings", "[idle]") {
                                                       {"gres/gpu:0", 0}};
     for (const auto& [text, count] : counts) CHECK(gpus_in(text) == count);
 }
+
+TEST_CASE("a job asks for the kinds of GRES of which it wants at least one", "[idle]") {
+    CHECK(gres_kinds_in("gres:gpu:a100:2,gres/nic,gres/mps=0") ==
+          std::vector<std::string>{"gpu", "nic"});
+    CHECK(gres_kinds_in("").empty());
+}

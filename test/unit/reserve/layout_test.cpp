@@ -8,6 +8,11 @@
 #include "reserve/core_choice.hpp"
 #include "test_site.hpp"
 
+// Catch2 2 cannot skip.
+#ifndef SKIP
+#define SKIP(reason) WARN("skipped: " reason)
+#endif
+
 using namespace espalier;
 using namespace espalier::testing;
 
@@ -234,7 +239,7 @@ TEST_CASE("hwloc's environment variables change no choice", "[layout]") {
 TEST_CASE("recorded machines give the cores that their drawings show", "[layout]") {
     const char* data = std::getenv("ESPALIER_DATA");
     if (data == nullptr) {
-        WARN("skipped: ESPALIER_DATA does not name the folder of recorded machines");
+        SKIP("ESPALIER_DATA does not name the folder of recorded machines");
         return;
     }
     const auto cores = [&](const std::string& file, const Machine& node, const std::string& keys) {
