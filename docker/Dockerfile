@@ -7,7 +7,7 @@ COPY config/install-deps /usr/local/sbin/install-deps
 # The munge and ssh packages make keys; each cluster gets its own instead.
 RUN echo force-unsafe-io >/etc/dpkg/dpkg.cfg.d/no-sync \
     && install-deps \
-    && apt-get install -y -qq --no-install-recommends mount tini \
+    && apt-get install -y -qq --no-install-recommends mount tini ccache \
         slurmdbd mariadb-server openssh-server libpam-slurm-adopt \
         openmpi-bin libopenmpi-dev mpich libmpich-dev libpmix-dev libpmi2-0 \
     && apt-get clean \

@@ -23,6 +23,11 @@ open_sandbox() {
         "${cgroup_flags[@]}" --security-opt label=disable --volume "$checkout:/src:ro")
     mkdir -p "$checkout/.cache/slurm-$1"
     build_flags=(--volume "$checkout/.cache/slurm-$1:/build" --env "ESPALIER_IMAGE=$image")
+    if [[ -d ${CCACHE_DIR-} ]]; then
+        build_flags+=(--volume "$(realpath "$CCACHE_DIR"):/ccache" --env CCACHE_DIR=/ccache)
+    else
+        build_flags+=(--env CCACHE_DISABLE=1)
+    fi
 }
 
 # add_volume NAME PATH: mounts it in every container started from now on.
