@@ -27,6 +27,8 @@ public:
     // Slurm reads #SBATCH lines first, so the command line wins by coming last.
     void offer(const char* value) { value_ = value; }
 
+    const std::optional<std::string>& value() const { return value_; }
+
     // Puts the last value offered into the component just read, and starts on the next.
     Result<void> finish_component(spank_t spank);
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "policy/job_record.hpp"
@@ -58,6 +59,12 @@ Result<void> declare_options(spank_t spank) {
 void forget_enclosing_job() {
     for (const auto& spec : job_options()) forget_inherited(option_variable(spec.name));
     forget_inherited(record_variable);
+}
+
+std::optional<std::string> typed_option(std::string_view name) {
+    const auto specs = job_options();
+    const auto spec = std::ranges::find(specs, name, &JobOptionSpec::name);
+    return options().at(spec - specs.begin()).value();
 }
 
 Result<void> pass_options_on(spank_t spank) {

@@ -1,1 +1,2 @@
-policy_sections += files('options.cpp', 'section.cpp')
+policy_sections += files('environment.cpp', 'fill.cpp', 'options.cpp', 'section.cpp',
+  'selector.cpp', 'stack_environment.cpp', 'stack_section.cpp', 'stacks.cpp')

@@ -5,10 +5,14 @@
 
 namespace espalier {
 
+inline constexpr std::string_view mpi_stack_option = "mpi-stack";
+
 std::span<const JobOptionSpec> mpi_job_options();
 
 // Its part of a job's record.
 struct MpiOptions {
+    std::string stack = {};  // or no_stack; empty: the default of the partition that it starts in
+
     bool operator==(const MpiOptions&) const = default;
 };
 

@@ -6,6 +6,6 @@
 
 namespace espalier {
 
-Result<void> read_mpi(const yaml::Value& value, const Site& site, Policy& policy);
+Result<void> read_mpi(const yaml::Value& section, const Site& site, Policy& policy);
 
 }  // namespace espalier

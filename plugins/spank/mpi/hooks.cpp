@@ -1,10 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "spank/hooks.hpp"
 
-namespace espalier::spank {
+#include <pthread.h>
+#include <slurm/slurm.h>
 
-Result<void> mpi_hook(Hook, spank_t) {
+#include <cstdlib>
+
+#include "compat/mpi_srun.h"
+#include "policy/mpi/fill.hpp"
+#include "policy/mpi/selector.hpp"
+#include "policy/mpi/stack_environment.hpp"
+#include "spank/boundary.hpp"
+#include "spank/job_option.hpp"
+#include "spank/mpi/fill.hpp"
+#include "spank/mpi/job_environment.hpp"
+#include "spank/mpi/stack.hpp"
+
+// The controller decides on a job's stack and tasks, and Slurm hands that to the job in two
+// variables. Here they are turned into the environment that the job's commands need.
+
+namespace espalier::spank {
+namespace {
+
+void forget_enclosing_environment() {
+    forget_inherited(selector_variable);
+    change_own_environment([](Environment& environment) {
+        undo_edits(environment);
+        std::erase_if(environment, [](const auto& entry) {
+            return entry.first.starts_with(stack_variable) ||
+                   entry.first.starts_with(fill_variable);
+        });
+    });
+}
+
+void set_up_new_job(Environment& environment) {
+    apply_fill(environment);
+    apply_stack_to_new_job(environment);
+}
+
+// salloc calls no plugin once it has its nodes, but it forks to run its command.
+void after_fork() {
+    guarded([]() -> Result<void> {
+        change_own_environment(set_up_new_job);
+        return {};
+    });
+}
+
+Result<void> in_allocator(Hook hook, spank_t spank) {
+    if (hook == Hook::init_post_opt) return pass_selector_on(spank);
+    if (hook != Hook::init) return {};
+    forget_enclosing_environment();
+    if (pthread_atfork(nullptr, nullptr, after_fork) == 0) return {};
+    return failure("out of memory; try again");
+}
+
+Result<void> in_srun(Hook hook, spank_t spank) {
+    const char* enclosing = std::getenv("SLURM_JOB_ID");
+    if (hook == Hook::init) {
+        enclosing ? hide_fill_from_options() : forget_enclosing_environment();
+    } else if (hook == Hook::init_post_opt) {
+        const auto srun = esp_srun_read();
+        if (enclosing && enclosing != std::to_string(srun.job_id)) forget_enclosing_environment();
+        fill_step();
+        if (srun.allocates) return pass_selector_on(spank);
+        prepare_step_for_stack();
+    } else if (hook == Hook::local_user_init) {
+        return launch_with_stack();
+    }
     return {};
+}
+
+// As the job's user.
+Result<void> before_task(spank_t spank) {
+    if (!task_has_variable(spank, stack_variable) && !task_has_variable(spank, fill_variable)) {
+        return {};
+    }
+    std::uint32_t step = 0;
+    spank_get_item(spank, S_JOB_STEPID, &step);
+    // A step has its stack from srun, unless --export has dropped it.
+    return change_task_environment(spank,
+                                   step == SLURM_BATCH_SCRIPT ? set_up_new_job : apply_stack);
+}
+
+}  // namespace
+
+Result<void> mpi_hook(Hook hook, spank_t spank) {
+    if (spank_context() == S_CTX_ALLOCATOR) return in_allocator(hook, spank);
+    if (spank_context() == S_CTX_LOCAL) return in_srun(hook, spank);
+    return hook == Hook::task_init ? before_task(spank) : Result<void>{};
 }
 
 }  // namespace espalier::spank

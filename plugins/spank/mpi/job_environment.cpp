@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "spank/mpi/job_environment.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace espalier::spank {
+namespace {
+
+// Calls `store` with each name and its new value, which is null if the variable is gone.
+void for_each_change(const char* const* entries, const EnvironmentChange& change, auto store) {
+    const auto before = read_environment(entries);
+    auto after = before;
+    change(after);
+    for (const auto& entry : before) {
+        if (!after.contains(entry.first)) store(entry.first.c_str(), nullptr);
+    }
+    for (const auto& [name, value] : after) {
+        if (value_in(before, name) != value) store(name.c_str(), value.c_str());
+    }
+}
+
+}  // namespace
+
+void change_own_environment(const EnvironmentChange& change) {
+    for_each_change(environ, change, [](const char* name, const char* value) {
+        value ? setenv(name, value, 1) : unsetenv(name);
+    });
+}
+
+Result<void> change_task_environment(spank_t spank, const EnvironmentChange& change) {
+    char** entries = nullptr;
+    if (const auto status = spank_get_item(spank, S_JOB_ENV, &entries); status != ESPANK_SUCCESS) {
+        return failure(
+            fmt::format("cannot read the job's environment: {}", spank_strerror(status)));
+    }
+    Result<void> outcome;
+    for_each_change(entries, change, [&](const char* name, const char* value) {
+        const auto status =
+            value ? spank_setenv(spank, name, value, 1) : spank_unsetenv(spank, name);
+        if (status != ESPANK_SUCCESS) {
+            outcome = failure(fmt::format("cannot set {}: {}", name, spank_strerror(status)));
+        }
+    });
+    return outcome;
+}
+
+bool task_has_variable(spank_t spank, const char* name) {
+    char too_small = 0;
+    const auto status = spank_getenv(spank, name, &too_small, 1);
+    return status == ESPANK_SUCCESS || status == ESPANK_NOSPACE;
+}
+
+}  // namespace espalier::spank
