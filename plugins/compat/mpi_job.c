@@ -34,6 +34,13 @@ void esp_job_export(esp_job* job, const char* name, const char* value) {
     schedule_job_save();
 }
 
+void esp_submission_count_cores(esp_submission* submission) {
+    job_desc_msg_t* job = submission->job;
+    const bool sized = given16(job->cpus_per_task) > 1 || (job->bitflags & JOB_CPUS_SET) ||
+                       given16(job->ntasks_per_core) > 0 || job->threads_per_core == 1;
+    if (!sized && given32(job->num_tasks) > 1) job->ntasks_per_core = 1;
+}
+
 const char* esp_submission_preference(const esp_submission* submission) {
     return submission->job->prefer ? submission->job->prefer : "";
 }

@@ -22,6 +22,9 @@ uint32_t esp_job_cpus_per_task(const esp_job* job);
 // nodes. Users cannot write these. A null value removes it.
 void esp_job_export(esp_job* job, const char* name, const char* value);
 
+// Asks for a core for each task of its -n, unless it says itself what a task takes.
+void esp_submission_count_cores(esp_submission* submission);
+
 // --prefer, which Slurm tries in place of --constraint; "" if there is none.
 const char* esp_submission_preference(const esp_submission* submission);
 void esp_submission_set_preference(esp_submission* submission, const char* features);

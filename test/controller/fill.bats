@@ -5,7 +5,7 @@
 
 load harness
 
-fill=(--quiet --exclusive --whole-nodes=fill)
+fill=(--quiet --whole-nodes=fill)
 
 setup() {
     harness_setup
@@ -61,6 +61,16 @@ batch() {
     equal "$(salloc "${fill[@]}" -N3 -c4 ./tally)" '2 2 3'
     equal "$(./tally "${fill[@]}" -N3)" '4 4 6'
     equal "$(./tally "${fill[@]}" -N3 -c1)" '8 8 12'
+    equal "$(salloc "${fill[@]}" -n11 sh -c './tally; ./tally -n28' | paste -sd /)" '4 4 6/8 8 12'
+    equal "$(./tally "${fill[@]}" -n11)" '4 4 6'
+}
+
+@test "the cores of a pool get no task" {
+    policy 'pools: [{name: side, cores: 1, on_request: true}]'
+    cluster '[4/4 4/4 6/6]'
+    equal "$(batch './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '3 3 5/3(x2),5'
+    equal "$(salloc "${fill[@]}" -n10 ./tally)" '3 3 5'
+    equal "$(./tally "${fill[@]}" -n10)" '3 3 5'
 }
 
 @test "a job submitted from a filled job is not filled" {

@@ -28,7 +28,7 @@ StackWishes wishes_of(const esp_submission* submission) {
 
 void add_constraint(esp_submission* submission, const std::string& constraint) {
     if (constraint.empty()) return;
-    const char* own = esp_submission_read(submission).constraint;
+    const char* own = esp_submission_read(submission, nullptr).constraint;
     esp_submission_set_constraint(submission, join_constraints(own, constraint).c_str());
     if (const std::string_view preferred = esp_submission_preference(submission);
         !preferred.empty()) {
@@ -64,10 +64,11 @@ Result<void> admit_mpi(esp_submission* submission, const SiteState& site, JobRec
     if (site.policy.mode == Mode::observe) {
         if (stack) {
             log(ESP_LOG_INFO, "observe: would have given MPI stack {} to a job of user {}",
-                stack->name, esp_submission_read(submission).user);
+                stack->name, esp_submission_read(submission, nullptr).user);
         }
         return {};
     }
+    admit_fill(submission, record);
     if (!choice->warning.empty()) esp_submission_tell(submission, choice->warning.c_str());
     if (choice->opted_out) record.mpi.stack = no_stack;
     if (stack) {

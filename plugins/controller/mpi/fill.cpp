@@ -8,6 +8,10 @@
 
 namespace espalier::controller {
 
+void admit_fill(esp_submission* submission, const JobRecord& record) {
+    if (record.whole_nodes && record.whole_nodes->fill) esp_submission_count_cores(submission);
+}
+
 void export_fill(esp_job* job, const JobRecord& record) {
     std::vector<NodeShare> shares;
     if (record.whole_nodes && record.whole_nodes->fill) {

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// An MPI program for the tests. Each rank prints "rank R of N on HOST in job J LIBRARY", and then:
+//
+//   rank            ends
+//   rank beat DIR   leaves its session and appends to DIR/R until it is killed
+//   rank hog MB     the last rank takes that much memory, while the others wait in a barrier
+
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// By the cgroup, not by the environment, which a process outside the job could have too.
+static int job_of_this_process(void) {
+    char line[1024];
+    int job = 0;
+    FILE* file = fopen("/proc/self/cgroup", "r");
+    while (file && job == 0 && fgets(line, sizeof line, file)) {
+        const char* found = strstr(line, "/job_");
+        if (found) job = (int)strtol(found + strlen("/job_"), NULL, 10);
+    }
+    if (file) fclose(file);
+    return job;
+}
+
+static void beat(const char* folder, int rank) {
+    char path[1024];
+    snprintf(path, sizeof path, "%s/%d", folder, rank);
+    setsid();
+    for (FILE* file = fopen(path, "w"); file; usleep(50000)) {
+        fputc('.', file);
+        fflush(file);
+    }
+}
+
+static void hog(size_t megabytes) {
+    volatile char* memory = malloc(megabytes << 20);
+    for (size_t at = 0; memory && at < megabytes << 20; at += 4096) memory[at] = 1;
+    free((void*)memory);
+}
+
+// MPI_Barrier would spin, and there are more ranks than cores.
+static void barrier(void) {
+    MPI_Request request;
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    for (int done = 0; !done; usleep(5000)) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char** argv) {
+    int rank = 0;
+    int size = 0;
+    int length = 0;
+    char host[256];
+    static char library[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Get_library_version(library, &length);
+    gethostname(host, sizeof host);
+    printf("rank %d of %d on %s in job %d %.5s\n", rank, size, host, job_of_this_process(),
+           library);
+    fflush(stdout);
+    barrier();
+    if (argc == 3 && strcmp(argv[1], "beat") == 0) beat(argv[2], rank);
+    if (argc == 3 && strcmp(argv[1], "hog") == 0) {
+        if (rank == size - 1) hog(strtoul(argv[2], NULL, 10));
+        barrier();
+    }
+    return MPI_Finalize();
+}
