@@ -149,9 +149,9 @@ node_lines() {
     local node reach=State=IDLE
     for node in "${!node_cores[@]}"; do
         [[ -z $real_nodes ]] || reach=Port=${ports[node + 1]}
-        echo "NodeName=DEFAULT $reach RealMemory=$((node_cores[node] * 1000))"
-        echo "NodeName=n$node NodeAddr=127.0.0.1 Sockets=$sockets CoresPerSocket=$((node_cores[node] / sockets))" \
-            "ThreadsPerCore=$threads${node_settings[node]-}"
+        echo "NodeName=DEFAULT $reach RealMemory=$((node_cores[node] * 1000)) ThreadsPerCore=$threads"
+        echo "NodeName=n$node NodeAddr=127.0.0.1 Sockets=$sockets" \
+            "CoresPerSocket=$((node_cores[node] / sockets))${node_settings[node]-}"
     done
 }
 
