@@ -8,7 +8,7 @@ COPY config/install-deps /usr/local/sbin/install-deps
 RUN echo force-unsafe-io >/etc/dpkg/dpkg.cfg.d/no-sync \
     && install-deps \
     && apt-get install -y -qq --no-install-recommends mount tini ccache \
-        slurmdbd mariadb-server openssh-server libpam-slurm-adopt \
+        parallel slurmdbd mariadb-server openssh-server libpam-slurm-adopt \
         openmpi-bin libopenmpi-dev mpich libmpich-dev libpmix-dev libpmi2-0 \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* /etc/munge/munge.key /etc/ssh/ssh_host_* \

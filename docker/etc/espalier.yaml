@@ -1,1 +1,2 @@
 placement: {levels: [leaf, pod, core]}
+memory: {on_oom: job}

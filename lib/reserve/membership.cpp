@@ -22,7 +22,11 @@ std::optional<Mismatch> first_mismatch(const PoolSpec& pool,
         return !list.empty() && std::ranges::count(list, word) == 0;
     };
     const auto has = [](std::string_view kind, std::string_view word) {
-        return word.empty() ? fmt::format("has no {}", kind) : fmt::format("has {} {}", kind, word);
+        if (word.empty()) return fmt::format("has no {}", kind);
+        // Without enforced accounting, this is any text that the user chose.
+        std::string shown(word.substr(0, 64));
+        std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+        return fmt::format("has {} {}", kind, shown);
     };
     if (lacks(pool.partitions, job.partition)) {
         return Mismatch{"partitions", &pool.partitions, has("partition", job.partition)};

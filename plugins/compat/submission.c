@@ -3,6 +3,7 @@
 
 #include "compat/attach.h"
 #include "compat/callbacks.h"
+#include "compat/memory_notes.h"
 #include "compat/submission_private.h"
 
 static void finish(esp_submission* submission) {
@@ -22,6 +23,7 @@ int espalier_job_submit(void* description, char** message) {
 
 // Slurm has checked that the user may change the job, but not yet each of the changes.
 int espalier_job_modify(void* changes, void* job, uint32_t user) {
+    if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
     const job_desc_msg_t* wanted = changes;
     if (wanted->shared != NO_VAL16 && validate_operator(user)) esp_on_sharing_update(job);
     return SLURM_SUCCESS;

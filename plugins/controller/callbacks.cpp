@@ -10,6 +10,7 @@
 #include "controller/books.hpp"
 #include "controller/job_fields.hpp"
 #include "controller/log.hpp"
+#include "controller/memory/admission.hpp"
 #include "controller/scheduling.hpp"
 #include "controller/trials.hpp"
 
@@ -63,6 +64,7 @@ bool esp_on_offer(esp_offer* offer) {
 void esp_on_job_start(esp_job* job) {
     guarded("the start of a job", [&] {
         const auto state = site();
+        if (!state || state->policy.mode != Mode::active) start_unwatched(job);
         if (!state || state->policy.mode == Mode::off) return;
         book_start(job, *state);
         JobNotes notes(job, *state);

@@ -48,7 +48,8 @@ rules() {
 @test "a rule goes by the partition that the job starts in" {
     rules
     cluster '[7]'
-    submit -p whole,all
+    # Short, or backfill would find it in the way of its own later start in the other partition.
+    submit -p whole,all -t5
     runs_on "$job" '[1]'
     cancel "$job"
     submit -p whole

@@ -61,7 +61,8 @@ batch() {
     equal "$(salloc "${fill[@]}" -N3 -c4 ./tally)" '2 2 3'
     equal "$(./tally "${fill[@]}" -N3)" '4 4 6'
     equal "$(./tally "${fill[@]}" -N3 -c1)" '8 8 12'
-    equal "$(salloc "${fill[@]}" -n11 sh -c './tally; ./tally -n28' | paste -sd /)" '4 4 6/8 8 12'
+    equal "$(salloc "${fill[@]}" -N3 ./tally -n28)" '8 8 12'
+    equal "$(salloc "${fill[@]}" -n11 sh -c './tally; srun -Q -n28 ./where | wc -l' | paste -sd /)" '4 4 6/28'
     equal "$(./tally "${fill[@]}" -n11)" '4 4 6'
 }
 

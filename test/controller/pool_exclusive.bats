@@ -31,7 +31,11 @@ in_both_orders() {
     in_both_orders '[7]' --core-spec=0
     in_both_orders '[+]' --core-spec=2
     in_both_orders '[+]' --overcommit -n20
-    in_both_orders '[7]' -p three
+    # Slurm itself offers such a partition idle nodes only.
+    allocate -p three
+    runs_on "$job" '[7]'
+    allocate -p one --mem=1500
+    apart one
 }
 
 @test "such a job gets the node less its pool, and shares that with nobody" {
@@ -46,7 +50,7 @@ in_both_orders() {
     allocate -p two -N2 --exclusive
     declines -p two --oversubscribe
     declines -p three
-    cancel "$job"
+    cancel_all
     allocate -p two -N2
     declines -p two --exclusive
     declines -p two --mem=0
@@ -109,4 +113,16 @@ in_both_orders() {
     has_memory "$job" '[7000]'
     lands_on '[1]' -p one --mem=1000
     declines -p three
+}
+
+@test "beside a kept pool an exclusive job gets the GPUs that it asks for, and else all of them" {
+    three_partitions
+    gpus 4 n1 n2
+    pools 'name: special, cores: 1, partitions: [one], nodes: n1'
+    cluster '[8 8]'
+    allocate -p two -w n1 --exclusive --gres=gpu:1
+    contains "$(scontrol -d show job "$job")" 'GRES=gpu:1(IDX:0)'
+    lands_on '[1 0]' -p one --gres=gpu:3
+    allocate -p two -w n2 --exclusive --gres=gpu:1
+    contains "$(scontrol -d show job "$job")" 'GRES=gpu:4(IDX:0-3)'
 }

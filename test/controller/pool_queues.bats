@@ -45,7 +45,8 @@ either_order() {
     runs_on "$three" '[3 3][3 3]'
     submit -p two -N4 --exclusive
     stays_pending "$job"
-    for _ in 1 2 3 4; do allocate -p one; done
+    for _ in 1 2 3 4; do submit -p one; done
+    eventually holds one '[1 1][1 1]'
     is_member "$job" special
     is_outsider "$three"
 
@@ -146,7 +147,7 @@ advised() {
     cluster '[8]'
     submit -p one --hold
     held=$job
-    stays_pending "$held"
+    equal "$(field "$held" Priority)" 0
     allocate -p one
     scontrol release "$held"
     stays_pending "$held"

@@ -65,3 +65,10 @@ impossible() {
     controller_refuses_to_start
     logged espalier.yaml:3: n1
 }
+
+@test "a pool without a selector takes every job, and the log warns of it" {
+    pools 'name: everyone, cores: 2'
+    cluster '[8]'
+    logged 'pool everyone' 'no selector'
+    refused_with '3 2' -c3
+}

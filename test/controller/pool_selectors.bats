@@ -93,10 +93,11 @@ as_nobody=(--uid=nobody --gid=nogroup)
 
 @test "each component of a heterogeneous job is on its own side" {
     seven_and_one
-    cluster '[8 8]'
-    submit -p two -N2 --ntasks-per-node=7 : -p one -n2
-    eventually holds two '[7 7]'
-    eventually holds one '[1 1]'
+    cluster '[8 8 8]'
+    # Slurm never lets two components share a node.
+    submit -p two -w n1 -c7 : -p one -n2
+    eventually holds two '[7 0 0]'
+    eventually holds one '[0 1 1]'
     refused_with '2 special' -p two : -p one -c2
 }
 

@@ -1,1 +1,1 @@
-policy_sections += files('options.cpp', 'section.cpp')
+policy_sections += files('facts.cpp', 'options.cpp', 'section.cpp')

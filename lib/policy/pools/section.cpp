@@ -119,12 +119,6 @@ Result<PoolSpec> read_pool(const Value& item, const Site& site) {
     return pool;
 }
 
-// Most likely a slip, and one that would squeeze the whole cluster's work into the pool.
-bool takes_every_job(const PoolSpec& pool) {
-    return !pool.on_request && pool.partitions.empty() && pool.qos.empty() &&
-           pool.accounts.empty() && pool.users.empty() && pool.gres.empty();
-}
-
 }  // namespace
 
 Result<void> read_pools(const Value& value, const Site& site, Policy& policy) {
@@ -154,13 +148,6 @@ Result<void> read_pools(const Value& value, const Site& site, Policy& policy) {
         plan_pools(pools, *site.inventory, problems);
         if (!problems.empty())
             return value.error_on(problems.front().line, problems.front().message);
-    }
-    if (const auto pool = std::ranges::find_if(pools, takes_every_job); pool != pools.end()) {
-        return value.error_on(
-            pool->line_of("name"),
-            fmt::format("pool {} would take every job; say whose it is with partitions, qos, "
-                        "accounts, users or gres, or add 'on_request: true'",
-                        pool->name));
     }
     return {};
 }

@@ -14,4 +14,7 @@ Result<void> admit_memory(esp_submission* submission, const SiteState& site, Job
 // For a job that has just been given its nodes.
 void start_memory(esp_job* job, const SiteState& site, JobRecord& record);
 
+// Instead, outside mode active: a requeued job or an array's next task has the last start's watch.
+void start_unwatched(esp_job* job);
+
 }  // namespace espalier::controller

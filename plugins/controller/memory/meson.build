@@ -1,2 +1,2 @@
-controller_parts += files('admission.cpp')
-controller_compat += []
+controller_parts += files('admission.cpp', 'notes.cpp')
+controller_compat += files('../../compat/memory_notes.c')

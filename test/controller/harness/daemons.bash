@@ -117,5 +117,7 @@ start_nodes() {
 
 nodes_are_up() {
     local states
-    states=$(sinfo -h -N -o '%N %T') && ! grep -E 'unknown|down|drain|inval|\*' <<<"$states"
+    states=$(sinfo -h -N -o '%N %T') && ! grep -E 'unknown|down|drain|inval|\*' <<<"$states" &&
+        # After a restart, a busy node shows its old state before its slurmd has registered.
+        ! scontrol show nodes | grep SlurmdStartTime=None
 }

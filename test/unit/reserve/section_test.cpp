@@ -89,7 +89,6 @@ TEST_CASE("a mistake in a pool is reported with the line of the key at fault", "
              {"pools: special", 1, "'- key: value'"},
              {one_pool({"cores: 1"}), 2, "has no name"},
              {one_pool({"name: a b"}), 2, "cannot name a pool"},
-             {one_pool({"name: p", "cores: 1"}), 2, "would take every job"},
              {p({}), 2, "has no 'cores'"},
              {p({"core: 1"}), 4, "did you mean 'cores'"},
              {p({"cores: 0"}), 4, "not a number of cores"},

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+
+#include "policy/memory/rules.hpp"
+
+namespace espalier::enforce {
+
+// What a watcher is told of its job. Plain bytes, which slurmstepd sends it.
+struct Assignment {
+    MemoryWatch rules = {};
+    std::uint32_t job = 0;
+    std::uint32_t leader = 0;  // of a heterogeneous job; else 0
+    std::uint32_t nodes = 1;
+    uid_t user = 0;
+    gid_t group = 0;
+    std::uint64_t request_mb = 0;
+    std::uint64_t node_mb = 0;
+    pid_t stepd = 0;        // of the extern step
+    pid_t placeholder = 0;  // that step's task, which sleeps until the job ends
+
+    std::uint32_t whole_job() const { return leader != 0 ? leader : job; }
+};
+
+}  // namespace espalier::enforce

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "enforce/job_cgroup.hpp"
+
+// This host's own cgroups, through libcgroup.
+
+namespace espalier::enforce {
+
+// Where the memory controller is mounted.
+Result<std::filesystem::path> memory_root();
+
+// Takes the caller out of the job's cgroup, so that it is neither charged to the job nor stalled
+// or killed with it. Needs memory_root() to have succeeded.
+Result<void> stand_outside(const Cgroup& job);
+
+}  // namespace espalier::enforce

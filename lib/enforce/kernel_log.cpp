@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "enforce/kernel_log.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+
+namespace espalier::enforce {
+namespace {
+
+constexpr std::string_view summary_mark = ";oom-kill:";
+constexpr std::string_view victim_mark = ": Killed process ";
+
+// The number after the last `key`: what comes before it includes the name that a process chose.
+std::uint64_t last_number(std::string_view line, std::string_view key) {
+    std::uint64_t number = 0;
+    if (const auto at = line.rfind(key); at != line.npos) {
+        std::from_chars(line.data() + at + key.size(), line.data() + line.size(), number);
+    }
+    return number;
+}
+
+}  // namespace
+
+std::vector<Process> victims_in(std::string_view log, const std::filesystem::path& cgroup) {
+    std::vector<Process> victims;
+    pid_t ours = 0;
+    for (const auto line : split(log, '\n')) {
+        if (line.find(summary_mark) != line.npos) {
+            const bool inside = line.find(cgroup.native() + "/") != line.npos;
+            ours = inside ? static_cast<pid_t>(last_number(line, ",pid=")) : 0;
+            continue;
+        }
+        const auto lead = std::string(victim_mark) + std::to_string(ours) + " (";
+        const auto begin = line.find(lead);
+        const auto end = line.rfind(") total-vm:");
+        if (ours == 0 || begin == line.npos || end == line.npos || end < begin) continue;
+        Bytes kilobytes = 0;
+        for (const auto* key : {"anon-rss:", "file-rss:", "shmem-rss:"}) {
+            kilobytes += last_number(line, key);
+        }
+        victims.push_back(
+            {ours, std::string(line.substr(0, end).substr(begin + lead.size())), kilobytes << 10});
+    }
+    return victims;
+}
+
+KernelLog::KernelLog() : log_(open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
+    if (log_) lseek(log_.get(), 0, SEEK_END);
+}
+
+std::string KernelLog::news() const {
+    std::string text;
+    std::array<char, 8192> buffer{};
+    while (log_) {
+        // Each read gives one record; EPIPE tells of records that were overwritten.
+        const auto length = read(log_.get(), buffer.data(), buffer.size());
+        if (length < 0 && errno == EPIPE) continue;
+        if (length <= 0) break;
+        const std::string_view record(buffer.data(), length);
+        if (record.find(summary_mark) != record.npos || record.find(victim_mark) != record.npos) {
+            text += record;
+        }
+    }
+    return text;
+}
+
+}  // namespace espalier::enforce

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "policy/error.hpp"
+#include "policy/text.hpp"
+
+// The files of /proc and of cgroups, which may vanish at any moment.
+
+namespace espalier::enforce {
+
+using Bytes = std::uint64_t;
+
+// Empty if it cannot be read.
+std::string kernel_text(const std::filesystem::path& file);
+
+// The word after `key`, on the line that starts with it.
+std::string_view word_after(std::string_view text, std::string_view key);
+std::optional<std::uint64_t> number_after(std::string_view text, std::string_view key);
+
+}  // namespace espalier::enforce

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <sys/types.h>
+
+#include <vector>
+
+#include "enforce/kernel_text.hpp"
+
+namespace espalier::enforce {
+
+struct Process {
+    pid_t pid = 0;
+    std::string name = {};  // its own choice of text
+    Bytes resident = 0;
+    uid_t user = 0;
+    std::uint64_t caught_signals = 0;
+
+    bool is_slurmstepd() const { return user == 0 && name == "slurmstepd"; }
+    bool handles(int signal) const { return ((caught_signals >> (signal - 1)) & 1U) != 0; }
+};
+
+// Those that are still there.
+std::vector<Process> read_processes(const std::vector<pid_t>& pids,
+                                    const std::filesystem::path& proc = "/proc");
+
+// The largest first, each at the largest size among `sightings`.
+std::vector<Process> largest(std::vector<Process> sightings, std::size_t count);
+
+// Whom a warning's signal is for. Most signals kill a process that does not expect them, so the
+// shells and launchers around one that does are spared.
+std::vector<Process> recipients(std::vector<Process> processes, uid_t user, int signal);
+
+// Whether the user has a process in any Slurm job on this host.
+bool runs_in_a_job(uid_t user, const std::filesystem::path& proc = "/proc");
+
+}  // namespace espalier::enforce

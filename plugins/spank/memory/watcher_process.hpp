@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <memory>
+#include <thread>
+
+#include "enforce/assignment.hpp"
+#include "spank/memory/channel.hpp"
+
+namespace espalier::spank {
+
+// espalier-watch, as the extern step's slurmstepd sees its child.
+class WatcherProcess {
+public:
+    static Result<std::unique_ptr<WatcherProcess>> start(std::string_view node, std::uint32_t job,
+                                                         const Descriptor& presence);
+
+    // Once the job has its cgroup.
+    void assign(const enforce::Assignment& assignment) const;
+
+    // Waits for it to exit, which it does when the job's other processes have.
+    ~WatcherProcess();
+
+private:
+    WatcherProcess(Descriptor control, pid_t pid, std::string socket);
+
+    Descriptor control_;
+    std::string socket_;
+    std::thread relay_;
+};
+
+}  // namespace espalier::spank
