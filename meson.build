@@ -13,3 +13,6 @@ meson.get_compiler('cpp').has_header('tl/expected.hpp', required: true)
 subdir('lib')
 subdir('plugins')
 subdir('test/unit')
+if not get_option('tests').disabled()
+  subdir('test/bench')
+endif

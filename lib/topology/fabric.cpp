@@ -50,6 +50,17 @@ tl::expected<std::vector<unsigned>, std::string> levels_of(std::span<const Switc
     return levels;
 }
 
+void note_shape(Switch& parent, const Fabric& fabric) {
+    if (parent.children.empty()) return;
+    std::size_t nodes = 0;
+    for (const auto id : parent.children) {
+        nodes += fabric[id].nodes.size();
+        parent.regular &= fabric[id].regular && fabric[id].level + 1 == parent.level;
+    }
+    parent.divided = nodes == parent.nodes.size();
+    parent.regular &= parent.divided;
+}
+
 }  // namespace
 
 tl::expected<Fabric, std::string> Fabric::build(std::span<const SwitchSpec> specs) {
@@ -89,7 +100,8 @@ tl::expected<Fabric, std::string> Fabric::build(std::span<const SwitchSpec> spec
 
     fabric.parents_.resize(fabric.switches_.size());
     for (std::uint32_t at = 0; at < fabric.switches_.size(); ++at) {
-        const auto& each = fabric.switches_[at];
+        auto& each = fabric.switches_[at];
+        note_shape(each, fabric);
         fabric.above_.resize(std::max(fabric.above_.size(), index_of(each.nodes.back()) + 1));
         for (const auto node : each.nodes) fabric.above_[index_of(node)].push_back(SwitchId{at});
         for (const auto child : each.children) {

@@ -23,6 +23,8 @@ struct Switch {
     unsigned level = 1;         // one above its highest child; a leaf is 1
     std::vector<NodeId> nodes;  // all that are below it, in order
     std::vector<SwitchId> children;
+    bool divided = false;  // it has children, and they share no node
+    bool regular = true;   // below it is a tree in which no level is skipped
 };
 
 // How a set of nodes sits in the fabric.

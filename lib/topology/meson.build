@@ -1,7 +1,8 @@
 subdir('files')
 
 topology_lib = shared_library('espalier-topology',
-  'cost_bound.cpp', 'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp', 'shortfall.cpp', 'solver.cpp',
+  'cost_bound.cpp', 'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp',
+  'rank.cpp', 'shortfall.cpp', 'solver.cpp',
   'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp', topology_file_readers,
   include_directories: lib_include,
   dependencies: fmt,

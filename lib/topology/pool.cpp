@@ -9,57 +9,97 @@
 
 namespace espalier::search {
 
+void Pool::Load::add(const Load& other) {
+    supply.nodes += other.supply.nodes;
+    supply.cpus += other.supply.cpus;
+    supply.gpus += other.supply.gpus;
+    least_cpus = std::min(least_cpus, other.least_cpus);
+    most_cpus = std::max(most_cpus, other.most_cpus);
+    least_gpus = std::min(least_gpus, other.least_gpus);
+    free_cpus += other.free_cpus;
+    required += other.required;
+}
+
 Pool::Pool(const Fabric& fabric, std::span<const Candidate> candidates, unsigned max_level,
            bool weights_first)
     : fabric_(&fabric), weights_first_(weights_first), loads_(fabric.switches().size()) {
-    Nodes nodes;
-    for (const auto& node : candidates) nodes.push_back(&node);
-    std::ranges::sort(nodes, [](const Candidate* left, const Candidate* right) {
-        return std::tie(right->cpus, right->gpus, left->node) <
-               std::tie(left->cpus, left->gpus, right->node);
-    });
-
+    // Candidates usually come in order.
+    if (!candidates.empty()) by_node_.resize(index_of(candidates.back().node) + 1);
     std::set<std::uint64_t> ranks;
-    for (const auto* node : nodes) {
-        if (node->required) {
-            required_.push_back(node);
-        } else {
-            ranks.insert(rank(*node));
-        }
-        for (const auto id : fabric.above(node->node)) {
-            auto& load = loads_[index_of(id)];
-            load.free_cpus += node->free_cpus;
-            load.holds_required |= node->required;
-            if (!node->required) load.optional.push_back(node);
+    std::uint64_t last_rank = UINT64_MAX;
+    for (const auto& node : candidates) {
+        if (index_of(node.node) >= by_node_.size()) by_node_.resize(index_of(node.node) + 1);
+        by_node_[index_of(node.node)] = &node;
+        lowest_weight_ = std::min(lowest_weight_, node.weight);
+        if (node.required) {
+            required_.push_back(&node);
+        } else if (ranks.empty() || rank(node) != last_rank) {
+            ranks.insert(last_rank = rank(node));
         }
     }
     ranks_.assign(ranks.begin(), ranks.end());
-
+    set_max_rank(UINT64_MAX);
     for (std::uint32_t at = 0; at < loads_.size(); ++at) {
         const SwitchId id{at};
-        const auto held = [&](const Candidate* node) { return fabric.holds(id, node->node); };
-        if (fabric[id].level <= max_level && std::ranges::all_of(required_, held)) {
+        if (fabric[id].level <= max_level && loads_[at].required == required_.size()) {
             tops_.push_back(id);
         }
     }
 }
 
-Nodes Pool::optional_under(SwitchId top) const {
-    auto nodes = loads_[index_of(top)].optional;
-    std::erase_if(nodes, [&](const Candidate* node) { return rank(*node) > max_rank_; });
+Pool::Load Pool::load_of(const Switch& top) const {
+    Load load;
+    if (top.divided) {
+        for (const auto child : top.children) load.add(loads_[index_of(child)]);
+        return load;
+    }
+    for (const auto id : top.nodes) {
+        const auto* node = candidate(id);
+        if (node == nullptr) continue;
+        load.free_cpus += node->free_cpus;
+        load.required += node->required ? 1 : 0;
+        if (is_optional(*node)) {
+            load.add({{1, node->cpus, node->gpus}, node->cpus, node->cpus, node->gpus});
+        }
+    }
+    return load;
+}
+
+void Pool::set_max_rank(std::uint64_t rank) {
+    max_rank_ = rank;
+    listed_.assign(loads_.size(), {});
+    for (std::size_t at = 0; at < loads_.size(); ++at) loads_[at] = load_of(fabric().switches()[at]);
+}
+
+const Nodes& Pool::optional_under(SwitchId top) const {
+    auto& nodes = listed_[index_of(top)];
+    if (std::ssize(nodes) == supply_under(top).nodes) return nodes;
+    nodes.reserve(supply_under(top).nodes);
+    for (const auto id : fabric()[top].nodes) {
+        const auto* node = candidate(id);
+        if (node != nullptr && is_optional(*node)) nodes.push_back(node);
+    }
+    std::ranges::stable_sort(nodes, std::greater{}, [](const Candidate* node) {
+        return std::uint64_t{node->cpus} << 32 | node->gpus;
+    });
     return nodes;
 }
 
 Supply Pool::largest_supply(SwitchId top, std::int64_t max_nodes) const {
+    if (supply_under(top).nodes <= max_nodes) return supply_under(top);
     Supply supply;
-    for (const auto* node : loads_[index_of(top)].optional) {
-        if (supply.nodes >= max_nodes) break;
-        if (rank(*node) <= max_rank_) supply.add(*node);
-    }
+    for (const auto* node : std::span(optional_under(top)).first(max_nodes)) supply.add(*node);
     return supply;
 }
 
 bool Pool::fits(SwitchId top, const Demand& demand) const {
+    const auto& load = loads_[index_of(top)];
+    const auto count = std::min(load.supply.nodes, demand.max_nodes);
+    if (count < demand.min_nodes || load.supply.gpus < demand.gpus ||
+        std::min(load.supply.cpus, count * load.most_cpus) < demand.cpus) {
+        return false;
+    }
+    if (Supply{count, count * load.least_cpus, count * load.least_gpus}.meets(demand)) return true;
     const auto largest = largest_supply(top, demand.max_nodes);
     if (largest.meets(demand)) return true;
     // Nodes with fewer CPUs may have more GPUs.
@@ -67,9 +107,9 @@ bool Pool::fits(SwitchId top, const Demand& demand) const {
     return only_gpus_lack && cover(optional_under(top), demand).has_value();
 }
 
+// From the top down it would be true sooner, but only after sorting the most nodes.
 bool Pool::fits(const Demand& demand) const {
-    return std::any_of(tops_.rbegin(), tops_.rend(),
-                       [&](SwitchId top) { return fits(top, demand); });
+    return std::ranges::any_of(tops_, [&](SwitchId top) { return fits(top, demand); });
 }
 
 std::vector<SwitchId> Pool::lowest_fitting(const Demand& demand) const {
@@ -84,10 +124,10 @@ std::vector<SwitchId> Pool::lowest_fitting(const Demand& demand) const {
 void Pool::cut_to_lowest_rank(const Demand& demand) {
     if (ranks_.size() < 2) return;
     const auto lowest = std::partition_point(ranks_.begin(), ranks_.end() - 1, [&](auto rank) {
-        max_rank_ = rank;
+        set_max_rank(rank);
         return !fits(demand);
     });
-    max_rank_ = *lowest;
+    if (max_rank_ != *lowest) set_max_rank(*lowest);
 }
 
 }  // namespace espalier::search

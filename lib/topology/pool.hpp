@@ -2,13 +2,15 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "topology/demand.hpp"
 #include "topology/fabric.hpp"
 
 namespace espalier::search {
 
-// A job's candidates laid over the fabric: answers under which switches a demand fits.
+// A job's candidates laid over the fabric: answers under which switches a demand fits. Sums answer
+// most questions; a switch's nodes are listed and sorted only when they are asked for.
 class Pool {
 public:
     // Nodes are ranked by tier and then, if weights come first, by weight.
@@ -17,19 +19,20 @@ public:
 
     const Fabric& fabric() const { return *fabric_; }
     const Nodes& required() const { return required_; }
+    std::uint32_t lowest_weight() const { return lowest_weight_; }
 
     // The other nodes under a switch, up to the rank in force, most CPUs first.
-    Nodes optional_under(SwitchId top) const;
+    const Nodes& optional_under(SwitchId top) const;
+    const Supply& supply_under(SwitchId top) const { return loads_[index_of(top)].supply; }
 
     // The switches within the span that hold every required node, lowest first.
     const std::vector<SwitchId>& tops() const { return tops_; }
 
     std::uint64_t free_cpus(SwitchId id) const { return loads_[index_of(id)].free_cpus; }
-    bool holds_required(SwitchId id) const { return loads_[index_of(id)].holds_required; }
+    bool holds_required(SwitchId id) const { return loads_[index_of(id)].required > 0; }
 
     // What the `max_nodes` optional nodes with the most CPUs under a switch offer.
     Supply largest_supply(SwitchId top, std::int64_t max_nodes) const;
-
     bool fits(SwitchId top, const Demand& demand) const;
     bool fits(const Demand& demand) const;
     std::vector<SwitchId> lowest_fitting(const Demand& demand) const;
@@ -39,22 +42,38 @@ public:
 
 private:
     struct Load {
-        Nodes optional;
+        Supply supply;  // of the optional nodes, as are the three bounds
+        std::uint32_t least_cpus = unlimited;
+        std::uint32_t most_cpus = 0;
+        std::uint32_t least_gpus = unlimited;
         std::uint64_t free_cpus = 0;
-        bool holds_required = false;
+        std::size_t required = 0;
+
+        void add(const Load& other);
     };
 
     std::uint64_t rank(const Candidate& node) const {
         return std::uint64_t{node.tier} << 32 | (weights_first_ ? node.weight : 0);
     }
+    const Candidate* candidate(NodeId id) const {
+        return index_of(id) < by_node_.size() ? by_node_[index_of(id)] : nullptr;
+    }
+    bool is_optional(const Candidate& node) const {
+        return !node.required && rank(node) <= max_rank_;
+    }
+    Load load_of(const Switch& top) const;
+    void set_max_rank(std::uint64_t rank);
 
     const Fabric* fabric_;
     bool weights_first_;
+    Nodes by_node_;  // null for a node that is no candidate
     Nodes required_;
+    std::uint32_t lowest_weight_ = unlimited;
     std::vector<Load> loads_;
+    mutable std::vector<Nodes> listed_;  // by switch; empty until asked for
     std::vector<SwitchId> tops_;
     std::vector<std::uint64_t> ranks_;
-    std::uint64_t max_rank_ = UINT64_MAX;
+    std::uint64_t max_rank_ = 0;
 };
 
 }  // namespace espalier::search

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "topology/cover.hpp"
-#include "topology/subtree_search.hpp"
+#include "topology/rank.hpp"
 
 namespace espalier {
 namespace {
@@ -17,7 +17,7 @@ void fix_node_count(Demand& demand, const Pool& pool, Request::Count count) {
     if (count == Request::Count::cheapest || demand.min_nodes == demand.max_nodes) return;
     std::int64_t most = demand.min_nodes;
     for (const auto top : pool.tops()) {
-        const auto size = pool.largest_supply(top, demand.max_nodes).nodes;
+        const auto size = std::min(pool.supply_under(top).nodes, demand.max_nodes);
         if (size > most && pool.fits(top, demand)) most = size;
     }
     demand.max_nodes = most;
@@ -36,26 +36,42 @@ void fix_node_count(Demand& demand, const Pool& pool, Request::Count count) {
     demand.min_nodes = demand.max_nodes;
 }
 
-// Orders the selections under different switches of one level.
-auto rank_of(const Selection& selection, SwitchId top, const Pool& pool, const Pricing& price) {
-    Cost cost;
-    std::size_t idle_nodes = 0;
-    for (const auto* node : selection.nodes) {
-        cost += price(*node);
-        idle_nodes += node->idle ? 1 : 0;
-    }
-    // Best fit: the job goes where least is free, so that large free subtrees stay whole.
-    std::vector<std::uint64_t> free_cpus{pool.free_cpus(top)};
-    for (const auto id : pool.fabric().ancestors(top)) free_cpus.push_back(pool.free_cpus(id));
-    return std::tuple(selection.switches, cost, idle_nodes, std::move(free_cpus));
-}
-
 Placement placement_of(const Nodes& chosen, const Pool& pool, SwitchId top, bool exact) {
     Placement placement{{}, top, exact};
     for (const auto* node : pool.required()) placement.nodes.push_back(node->node);
     for (const auto* node : chosen) placement.nodes.push_back(node->node);
     std::ranges::sort(placement.nodes);
     return placement;
+}
+
+// The most promising switch first, until none is left that could do better.
+std::optional<Placement> best_under_any(const std::vector<SwitchId>& tops, const Pool& pool,
+                                        const Demand& demand, const Pricing& price,
+                                        const SolverOptions& options) {
+    std::vector<Rank> hopes;
+    hopes.reserve(tops.size());
+    for (const auto top : tops) {
+        hopes.push_back(tops.size() > 1 ? least_rank(top, pool, demand, price)
+                                        : Rank{{}, {}, 0, {}, top});
+    }
+    std::ranges::make_heap(hopes, std::greater{});
+    SubtreeSearch search(pool, demand, price, options);
+    std::optional<Selection> best;
+    Rank best_rank;
+    bool exact = true;
+    for (; !hopes.empty() && (!best || hopes.front() < best_rank); hopes.pop_back()) {
+        const auto top = hopes.front().top;
+        std::ranges::pop_heap(hopes, std::greater{});
+        auto selection = search.best_under(top, best ? &*best : nullptr);
+        if (!selection) continue;
+        exact &= selection->exact;
+        if (auto rank = rank_of(*selection, top, pool, price); !best || rank < best_rank) {
+            best = std::move(selection);
+            best_rank = std::move(rank);
+        }
+    }
+    if (!best) return std::nullopt;
+    return placement_of(best->nodes, pool, best_rank.top, exact);
 }
 
 }  // namespace
@@ -69,8 +85,7 @@ std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> 
     fix_node_count(demand, pool, request.count);
     pool.cut_to_lowest_rank(demand);
     const auto tops = pool.lowest_fitting(demand);
-    const Pricing price{std::ranges::min(candidates, {}, &Candidate::weight).weight,
-                        request.exclusive};
+    const Pricing price{pool.lowest_weight(), request.exclusive};
 
     if (options.level_only) {
         auto nodes = cover(pool.optional_under(tops.front()), demand);
@@ -79,22 +94,7 @@ std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> 
         return placement_of(*nodes, pool, tops.front(), true);
     }
 
-    SubtreeSearch search(pool, demand, price, options);
-    std::optional<Selection> best;
-    SwitchId best_top{};
-    bool exact = true;
-    for (const auto top : tops) {
-        auto selection = search.best_under(top, best ? &*best : nullptr);
-        if (!selection) continue;
-        exact &= selection->exact;
-        if (!best ||
-            rank_of(*selection, top, pool, price) < rank_of(*best, best_top, pool, price)) {
-            best = std::move(selection);
-            best_top = top;
-        }
-    }
-    if (!best) return std::nullopt;
-    return placement_of(best->nodes, pool, best_top, exact);
+    return best_under_any(tops, pool, demand, price, options);
 }
 
 }  // namespace espalier

@@ -69,7 +69,7 @@ SubtreeSearch::SubtreeSearch(const Pool& pool, const Demand& demand, const Prici
       last_resort_(options.max_steps * SolverOptions::single_demand_factor) {}
 
 std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection* rival) {
-    const auto nodes = pool_.optional_under(top);
+    const auto& nodes = pool_.optional_under(top);
     auto goal = goal_for(nodes, demand_);
     // The best set for part of the demand often meets the rest too, and is much quicker to find.
     std::vector<Goal> parts;

@@ -29,7 +29,7 @@ private:
         // Largest first: few paths that pass a large switch by stay in the running.
         std::vector<std::pair<std::int64_t, SwitchId>> order;
         for (const auto child : children) {
-            const auto supply = pool_.largest_supply(child, unlimited);
+            const auto& supply = pool_.supply_under(child);
             if (supply.nodes > 0 || pool_.holds_required(child)) {
                 order.emplace_back(-gain_in(supply), child);
             }

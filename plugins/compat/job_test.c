@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include "compat/callbacks.h"
+#include "compat/offer_private.h"
 #include "compat/view_private.h"
 
 // The arguments that Espalier only passes on.
@@ -14,11 +15,15 @@
     will_run_data_t* will_run;
 #define OTHER_ARGUMENTS(from) from reserved, from will_run
 #define CORES_ARE_RESERVED(test) ((test)->reserved && (test)->reserved->exc_cores)
+#define MAY_SKIP_THE_PRESENT(test) ((test)->will_run && (test)->will_run->start > time(NULL))
+#define HAS_LIST_OF_SIZES(job) ((job)->details->job_size_bitmap != NULL)
 #else
 #define OTHER_PARAMETERS bitstr_t* reserved
 #define OTHER_FIELDS bitstr_t* reserved;
 #define OTHER_ARGUMENTS(from) from reserved
 #define CORES_ARE_RESERVED(test) ((test)->reserved != NULL)
+#define MAY_SKIP_THE_PRESENT(test) false
+#define HAS_LIST_OF_SIZES(job) false
 #endif
 
 struct esp_job_test {
@@ -146,7 +151,8 @@ static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, 
 static void run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable,
                         const esp_view* view) {
     job_record_t* job = test->job;
-    const bool looks_ahead = mode == SELECT_MODE_WILL_RUN || preemptable;
+    const bool looks_ahead =
+        (mode == SELECT_MODE_WILL_RUN && !(job->bit_flags & TEST_NOW_ONLY)) || preemptable;
     esp_applied_view applied = esp_view_apply(view, job, test->nodes, mode, looks_ahead);
     esp_list* useful = preemptable ? esp_view_useful_victims(&applied, preemptable) : NULL;
     run_stock(test, mode, useful, view->one_node);
@@ -159,24 +165,68 @@ static void run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable
     esp_view_undo(&applied);
 }
 
+static void start_afresh(esp_job_test* test, const esp_trial* trial) {
+    bit_copybits(test->nodes, test->offered);
+    test->job->start_time = test->start_time;
+    test->job->details->pn_min_memory = test->memory;
+    test->status = SLURM_ERROR;
+    test->leaves_cores = false;
+    FREE_NULL_LIST(test->victims);
+    if (trial->shortlist) {
+        bit_clear_all(test->nodes);
+        for (size_t at = 0; at < trial->shortlist->count; at++) {
+            bit_set(test->nodes, trial->shortlist->nodes[at]);
+        }
+    } else if (trial->on_nodes_in_service) {
+        widen_to_nodes_in_service(test);
+    }
+}
+
+bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial) {
+    return !(trial.may_preempt && esp_test_can_preempt(test)) &&
+           (trial.question == ESP_START_NOW ||
+            (trial.question == ESP_START_WHEN && (test->job->bit_flags & TEST_NOW_ONLY)));
+}
+
+ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
+                          esp_request* request, esp_candidate* candidates) {
+    const esp_job_details* details = test->job->details;
+    if (HAS_LIST_OF_SIZES(test->job) ||
+        (trial.question == ESP_START_WHEN && MAY_SKIP_THE_PRESENT(test))) {
+        return -1;
+    }
+    start_afresh(test, &trial);
+    const bool one_node = trial.view && trial.view->one_node;
+    esp_offer offer = {.job = test->job,
+                       .nodes = test->nodes,
+                       .min_nodes = test->min_nodes,
+                       .max_nodes = one_node ? 1 : test->max_nodes,
+                       .wanted_nodes = one_node ? 1 : test->wanted_nodes};
+    if (details->ntasks_per_node && given32(details->num_tasks)) {
+        const uint32_t needed = (details->num_tasks - 1) / details->ntasks_per_node + 1;
+        offer.min_nodes = MAX(offer.min_nodes, needed);
+    }
+    *request = esp_offer_request(&offer);
+    request->exclusive |= trial.view && trial.view->all_cores;
+    return esp_offer_forecast(&offer, trial.view, trial.question == ESP_START_EVER,
+                              marks_are_current, candidates);
+}
+
 esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
     static const uint16_t modes[] = {[ESP_START_NOW] = SELECT_MODE_RUN_NOW,
                                      [ESP_START_WHEN] = SELECT_MODE_WILL_RUN,
                                      [ESP_START_EVER] = SELECT_MODE_TEST_ONLY};
     job_record_t* job = test->job;
-    bit_copybits(test->nodes, test->offered);
-    job->start_time = test->start_time;
-    job->details->pn_min_memory = test->memory;
-    FREE_NULL_LIST(test->victims);
-    if (trial.on_nodes_in_service) widen_to_nodes_in_service(test);
-
-    esp_list* preemptable = trial.may_preempt ? test->preemptable : NULL;
-    test->leaves_cores = false;
+    start_afresh(test, &trial);
+    esp_list* preemptable = trial.may_preempt && !trial.shortlist ? test->preemptable : NULL;
+    const uint64_t added_flags = trial.shortlist ? TEST_NOW_ONLY & ~job->bit_flags : 0;
+    job->bit_flags |= added_flags;
     if (trial.view) {
         run_in_view(test, modes[trial.question], preemptable, trial.view);
     } else {
         run_stock(test, modes[trial.question], preemptable, false);
     }
+    job->bit_flags &= ~added_flags;
     return (esp_outcome){.fits = test->status == SLURM_SUCCESS,
                          .start = job->start_time,
                          .victims = test->victims ? list_count(test->victims) : 0};

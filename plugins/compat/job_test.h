@@ -4,7 +4,9 @@
 // One call of select_p_job_test. Espalier answers it by running Slurm's own, once or several
 // times; the last run is the answer.
 
-#include "compat/handles.h"
+#include <sys/types.h>
+
+#include "compat/offer.h"
 
 ESP_BEGIN_C
 
@@ -15,10 +17,17 @@ typedef enum {
 } esp_question;
 
 typedef struct {
+    const uint32_t* nodes;
+    size_t count;
+} esp_shortlist;
+
+typedef struct {
     esp_question question;
     bool may_preempt;
     bool on_nodes_in_service;  // all that the job could use, not just those offered
     const esp_view* view;      // null for the cluster as it is
+    // If set, Slurm sees only these nodes, and neither preempts nor looks ahead.
+    const esp_shortlist* shortlist;
 } esp_trial;
 
 typedef struct {
@@ -34,6 +43,14 @@ uint32_t esp_test_min_nodes(const esp_job_test* test);
 uint32_t esp_test_max_nodes(const esp_job_test* test);
 uint32_t esp_test_wanted_nodes(const esp_job_test* test);
 bool esp_test_can_preempt(const esp_job_test* test);
+
+// The trial fails unless the job fits on what is free now.
+bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial);
+
+// Upper bounds for the first offer of such a run, found without Slurm's own code. `candidates` has
+// room for every node. Returns how many it filled, or -1 if there is no telling.
+ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
+                          esp_request* request, esp_candidate* candidates);
 
 esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
 

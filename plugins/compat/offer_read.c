@@ -3,12 +3,9 @@
 
 #include "compat/offer_private.h"
 
-// In a node's sched_weight, above its Weight.
-static const uint64_t must_boot_mark = UINT64_C(1) << 41;
-
 // The first resource that the job wants a total of, however it falls on the nodes. A total that
 // follows from an amount for each task is counted through the tasks instead.
-static const gres_state_t* gres_by_job(const job_record_t* job) {
+const gres_state_t* esp_gres_by_job(const job_record_t* job) {
     if (!job->gres_list_req) return NULL;
     const gres_state_t* found = NULL;
     esp_list_iterator* each = list_iterator_create(job->gres_list_req);
@@ -45,7 +42,7 @@ esp_request esp_offer_request(const esp_offer* offer) {
     if (given32(details->num_tasks) && !(ESP_HOOK_IN_TOPOLOGY && details->ntasks_per_node)) {
         request.max_nodes = MIN(request.max_nodes, details->num_tasks);
     }
-    const gres_state_t* by_job = gres_by_job(job);
+    const gres_state_t* by_job = esp_gres_by_job(job);
     if (by_job) {
         const uint64_t total = ((const gres_job_state_t*)by_job->gres_data)->gres_per_job;
         request.gpus = MIN(total, UINT32_MAX);
@@ -66,57 +63,55 @@ size_t esp_offer_size(const esp_offer* offer) {
     return bit_set_count(offer->nodes);
 }
 
-// Slurm's figures for such a node are upper bounds; these are the limits it applies later.
+void esp_limit_by_gres(const job_record_t* job, const gres_state_t* asked, uint64_t usable,
+                       bool is_by_job, esp_candidate* candidate) {
+    const uint32_t task_cpus = MAX(given16(job->details->cpus_per_task), 1);
+    const gres_job_state_t* wanted = asked->gres_data;
+    if (wanted->gres_per_node) usable = MIN(usable, wanted->gres_per_node);
+    const uint32_t cpus_each =
+        wanted->cpus_per_gres ? wanted->cpus_per_gres : wanted->def_cpus_per_gres;
+    if (cpus_each) usable = MIN(usable, candidate->most_cpus / cpus_each);
+    if (given16(wanted->ntasks_per_gres)) {
+        usable = MIN(usable, candidate->most_cpus / (wanted->ntasks_per_gres * task_cpus));
+    }
+    if (wanted->gres_per_task && !job->details->overcommit) {
+        uint64_t tasks = usable / wanted->gres_per_task;
+        if (tasks < job->details->ntasks_per_node) tasks = 0;
+        const uint64_t cpus = MAX(task_cpus, cpus_each * wanted->gres_per_task);
+        candidate->cpus = MIN(candidate->cpus, tasks * cpus);
+    }
+    if (usable < MAX(wanted->gres_per_node, 1)) candidate->cpus = 0;
+    if (is_by_job) candidate->gpus = MIN(usable, UINT32_MAX);
+    if (candidate->spare_gpus && xstrcmp(asked->gres_name, "gpu") == 0) {
+        candidate->spare_gpus -= MIN(candidate->spare_gpus, wanted->gres_per_node);
+    }
+}
+
 static void apply_gres(const job_record_t* job, const avail_res_t* resources,
                        const gres_state_t* by_job, esp_candidate* candidate) {
-    const uint32_t task_cpus = MAX(given16(job->details->cpus_per_task), 1);
     esp_list_iterator* each = list_iterator_create(resources->sock_gres_list);
     for (const sock_gres_t* gres; (gres = list_next(each));) {
         if (!gres->gres_state_job) continue;
-        const gres_job_state_t* wanted = gres->gres_state_job->gres_data;
         uint64_t usable = gres->total_cnt;
         if (gres->max_node_gres) usable = MIN(usable, gres->max_node_gres);
-        if (wanted->gres_per_node) usable = MIN(usable, wanted->gres_per_node);
-        const uint32_t cpus_each =
-            wanted->cpus_per_gres ? wanted->cpus_per_gres : wanted->def_cpus_per_gres;
-        if (cpus_each) usable = MIN(usable, resources->avail_cpus / cpus_each);
-        if (given16(wanted->ntasks_per_gres)) {
-            usable = MIN(usable, resources->avail_cpus / (wanted->ntasks_per_gres * task_cpus));
-        }
-        if (wanted->gres_per_task && !job->details->overcommit) {
-            uint64_t tasks = usable / wanted->gres_per_task;
-            if (tasks < job->details->ntasks_per_node) tasks = 0;
-            const uint64_t cpus = MAX(task_cpus, cpus_each * wanted->gres_per_task);
-            candidate->cpus = MIN(candidate->cpus, tasks * cpus);
-        }
-        if (usable < MAX(wanted->gres_per_node, 1)) candidate->cpus = 0;
-        if (gres->gres_state_job == by_job) candidate->gpus = MIN(usable, UINT32_MAX);
-        if (xstrcmp(gres->gres_state_job->gres_name, "gpu") == 0) {
-            candidate->spare_gpus -= MIN(candidate->spare_gpus, wanted->gres_per_node);
-        }
+        esp_limit_by_gres(job, gres->gres_state_job, usable, gres->gres_state_job == by_job,
+                          candidate);
     }
     list_iterator_destroy(each);
 }
 
-// The unit in which a node's CPUs are of use to the job.
-static uint32_t cpu_unit(const esp_job_details* details) {
+uint32_t esp_cpu_unit(const esp_job_details* details) {
     const uint64_t task_cpus = given16(details->cpus_per_task);
     const bool all_in_tasks = details->min_cpus <= given32(details->num_tasks) * task_cpus;
     return all_in_tasks && !details->overcommit ? MAX(task_cpus, 1) : 1;
-}
-
-static bool outside_flexible_reservation(const job_record_t* job, int node) {
-    const slurmctld_resv_t* reservation = job->resv_ptr;
-    return reservation && (reservation->flags & RESERVE_FLAG_FLEX) && reservation->node_bitmap &&
-           !bit_test(reservation->node_bitmap, node);
 }
 
 size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candidate* candidates) {
     const job_record_t* job = offer->job;
     const esp_job_details* details = job->details;
     const bool exclusive = ESP_TAKES_WHOLE_NODES(details);
-    const gres_state_t* by_job = gres_by_job(job);
-    const uint32_t unit = cpu_unit(details);
+    const gres_state_t* by_job = esp_gres_by_job(job);
+    const uint32_t unit = esp_cpu_unit(details);
     size_t count = 0;
     for (int number = 0, last = (int)bit_fls(offer->nodes); number <= last; number++) {
         if (!bit_test(offer->nodes, number)) continue;
@@ -124,19 +119,10 @@ size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candid
         const node_record_t* node = node_record_table_ptr[number];
         if (!resources || !node) continue;
         esp_candidate* candidate = &candidates[count++];
-        *candidate = (esp_candidate){
-            .node = number,
-            .cpus = resources->avail_cpus,
-            .most_cpus = resources->avail_cpus,
-            .free_cpus = resources->max_cpus,
-            .cores = node->cpus_efctv / MAX(node->tpc, 1),
-            .spare_gpus = exclusive ? esp_node_gpus(node) : 0,
-            .weight = node->config_ptr->weight,
-            .must_boot = bit_test(ESP_POWERED_DOWN_NODES, number) ||
-                         (marks_are_current && (node->sched_weight & must_boot_mark)),
-            .outside_reservation = outside_flexible_reservation(job, number),
-            .required = details->req_node_bitmap && bit_test(details->req_node_bitmap, number),
-            .idle = resources->max_cpus >= node->cpus_efctv};
+        *candidate = esp_candidate_on(job, node, exclusive, marks_are_current);
+        candidate->cpus = candidate->most_cpus = resources->avail_cpus;
+        candidate->free_cpus = resources->max_cpus;
+        candidate->idle = resources->max_cpus >= node->cpus_efctv;
         if (resources->sock_gres_list) apply_gres(job, resources, by_job, candidate);
         candidate->cpus -= candidate->cpus % unit;
         if (exclusive && details->max_cpus < resources->avail_cpus) candidate->cpus = 0;

@@ -17,6 +17,10 @@ bool esp_attach_usage(void* stock_plugin) {
     return esp_node_usage && esp_partition_usage && (rebuild_rows || !ESP_HOOK_IN_TOPOLOGY);
 }
 
+void esp_rebuild_rows(void) {
+    if (rebuild_rows) rebuild_rows(*esp_partition_usage);
+}
+
 typedef struct {
     void* field;
     size_t size;
@@ -169,7 +173,7 @@ static bool oversubscribes(const part_record_t* partition) {
 static void hide_sharing_partitions(esp_applied_view* applied) {
     for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
         if (!part->row || !oversubscribes(part->part_ptr)) continue;
-        if (rebuild_rows) rebuild_rows(*esp_partition_usage);
+        esp_rebuild_rows();
         for (int row = 0; row < part->num_rows; row++) {
             bitstr_t** cores = part->row[row].row_bitmap;
             for (size_t at = 0; cores && at < applied->node_count; at++) {

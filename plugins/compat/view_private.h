@@ -34,6 +34,7 @@ typedef struct {
 // The stock plugin's record of what is in use.
 extern node_use_record_t* const* esp_node_usage;
 extern part_res_record_t* const* esp_partition_usage;
+void esp_rebuild_rows(void);  // before they are read
 
 // Narrows `nodes` and changes Slurm's state until esp_view_undo(). `looks_ahead` says that Slurm
 // may take running jobs out of a copy of that state.

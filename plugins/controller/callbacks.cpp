@@ -54,7 +54,7 @@ bool esp_on_job_test(esp_job_test* test) {
     // A job waits rather than break a promise, but must not be told that it can never run.
     const auto question = esp_test_question(test);
     if (!finished && promised && question != ESP_START_EVER) return false;
-    return esp_test_run(test, {question, true, false, nullptr}).fits;
+    return esp_test_run(test, {question, true, false, nullptr, nullptr}).fits;
 }
 
 bool esp_on_offer(esp_offer* offer) {

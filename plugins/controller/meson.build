@@ -15,7 +15,7 @@ compat_lib = static_library('espalier-compat', compat_sources, controller_compat
 controller_lib = shared_library('espalier-controller',
   'admission.cpp', 'alarm.cpp', 'books.cpp', 'callbacks.cpp', 'fit.cpp', 'inventory.cpp',
   'job_fields.cpp', 'job_notes.cpp', 'job_shape.cpp', 'job_view.cpp', 'narrowing.cpp',
-  'scheduling.cpp', 'site.cpp', 'trials.cpp', controller_parts,
+  'offers.cpp', 'scheduling.cpp', 'shortlist.cpp', 'site.cpp', 'trials.cpp', controller_parts,
   include_directories: plugin_include,
   dependencies: [policy_dep, topology_dep, threads, dl],
   link_whole: compat_lib,

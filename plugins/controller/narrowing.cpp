@@ -7,49 +7,13 @@
 
 #include "compat/job.h"
 #include "controller/log.hpp"
+#include "controller/offers.hpp"
 
 namespace espalier::controller {
 namespace {
 
 // Slurm's choice of nodes is not told who asked, but runs on the asker's thread.
 thread_local Narrowing* current = nullptr;
-
-Request request_of(const esp_request& asked) {
-    const auto count = asked.wants_most_nodes     ? Request::Count::most
-                       : asked.wants_fewest_nodes ? Request::Count::fewest
-                                                  : Request::Count::cheapest;
-    return {asked.min_nodes, asked.max_nodes, count, asked.cpus, asked.gpus, asked.exclusive};
-}
-
-std::vector<Candidate> candidates_of(std::span<const esp_candidate> offered) {
-    std::vector<Candidate> candidates;
-    candidates.reserve(offered.size());
-    for (const auto& node : offered) {
-        if (node.cpus == 0 && !node.required) continue;
-        candidates.push_back(
-            {.node = NodeId{node.node},
-             .cpus = node.cpus,
-             .gpus = node.gpus,
-             .required = node.required,
-             .tier = (node.must_boot ? 2U : 0U) + (node.outside_reservation ? 1U : 0U),
-             .weight = node.weight,
-             .cores = node.cores,
-             .spare_gpus = node.spare_gpus,
-             .free_cpus = node.free_cpus,
-             .idle = node.idle});
-    }
-    return candidates;
-}
-
-// By Slurm's own figures, so that where this fails Slurm would.
-bool may_suffice(std::span<const esp_candidate> nodes, const esp_request& request) {
-    std::vector<std::uint64_t> cpus;
-    for (const auto& node : nodes) cpus.push_back(node.most_cpus);
-    const auto last = cpus.begin() + std::min<std::size_t>(cpus.size(), request.most_nodes);
-    std::nth_element(cpus.begin(), last, cpus.end(), std::greater{});
-    return nodes.size() >= request.min_nodes &&
-           std::accumulate(cpus.begin(), last, std::uint64_t{0}) >= request.cpus;
-}
 
 }  // namespace
 
@@ -63,6 +27,25 @@ esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
     job_ = esp_test_job(test);
     marks_are_current_ = esp_test_question(test) != ESP_START_WHEN && !trial.on_nodes_in_service;
     settings_.solver.level_only = trial.question == ESP_START_EVER;
+    if (settings_.style != Style::solve) return run_in_slurm(test, trial);
+    guarded("the forecast for a job", [&] {
+        shortlist_ = Shortlist::draw_up(test, trial, marks_are_current_, fabric_, settings_.solver);
+    });
+    const bool is_final =
+        shortlist_ && shortlist_->hopeless() && esp_test_is_only_of_the_present(test, trial);
+    if (shortlist_ && (shortlist_->placement() || is_final)) {
+        const auto nodes = shortlist_->nodes();
+        auto narrow = trial;
+        narrow.shortlist = &nodes;
+        const auto outcome = run_in_slurm(test, narrow);
+        if (outcome.fits || is_final) return outcome;
+    }
+    shortlist_.reset();
+    report_ = {};
+    return run_in_slurm(test, trial);
+}
+
+esp_outcome Narrowing::run_in_slurm(esp_job_test* test, const esp_trial& trial) {
     auto* const outer = std::exchange(current, this);
     const auto outcome = esp_test_run(test, trial);
     current = outer;
@@ -74,7 +57,7 @@ bool Narrowing::on_offer(esp_offer* offer) noexcept {
     bool taken = false;
     if (guarded("the choice of nodes", [&] { taken = current->answer(offer); })) return taken;
     // A span is a promise: its job waits rather than break it.
-    return current->settings_.solver.max_level == unlimited && esp_offer_take_any(offer);
+    return !current->shortlist_ && current->settings_.solver.max_level == unlimited && esp_offer_take_any(offer);
 }
 
 bool Narrowing::answer(esp_offer* handle) {
@@ -92,6 +75,11 @@ bool Narrowing::answer(esp_offer* handle) {
     Offer offer{handle, esp_offer_request(handle),
                 std::vector<esp_candidate>(esp_offer_size(handle))};
     offer.nodes.resize(esp_offer_read(handle, marks_are_current_, offer.nodes.data()));
+    if (shortlist_) {
+        report_.solved = shortlist_->placement();
+        return report_.solved && shortlist_->is_borne_out(offer.request, offer.nodes) &&
+               take_exactly(offer, *report_.solved);
+    }
     if (settings_.style == Style::confine || (offer.request.prefers_busy_nodes && unconfined)) {
         return leave_to_slurm(offer);
     }
@@ -105,6 +93,14 @@ bool Narrowing::answer(esp_offer* handle) {
            esp_offer_take_any(handle);
 }
 
+bool Narrowing::take_exactly(const Offer& offer, const Placement& placement) {
+    std::vector<std::uint32_t> nodes;
+    nodes.reserve(placement.nodes.size());
+    for (const auto node : placement.nodes) nodes.push_back(index_of(node));
+    report_.narrowed = esp_offer_take_exactly(offer.handle, nodes.data(), nodes.size());
+    return report_.narrowed;
+}
+
 bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
     // Slurm's own search may meet --switches with more switches above the leaves, or wait for it.
     const auto leaf_limit = esp_job_leaf_limit(job_);
@@ -112,10 +108,7 @@ bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
         fabric_.footprint(placement.nodes).value_or(Footprint{}).leaves > leaf_limit) {
         return false;
     }
-    std::vector<std::uint32_t> nodes;
-    for (const auto node : placement.nodes) nodes.push_back(index_of(node));
-    report_.narrowed = esp_offer_take_exactly(offer.handle, nodes.data(), nodes.size());
-    if (report_.narrowed) return true;
+    if (take_exactly(offer, placement)) return true;
 
     // Slurm settles the details of GPUs only now.
     report_.widened = true;

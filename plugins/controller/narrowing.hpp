@@ -5,6 +5,7 @@
 
 #include "compat/job_test.h"
 #include "compat/offer.h"
+#include "controller/shortlist.hpp"
 #include "topology/solver.hpp"
 
 namespace espalier::controller {
@@ -44,7 +45,9 @@ public:
 private:
     struct Offer;
 
+    esp_outcome run_in_slurm(esp_job_test* test, const esp_trial& trial);
     bool answer(esp_offer* handle);
+    bool take_exactly(const Offer& offer, const Placement& placement);
     bool take_solved(const Offer& offer, const Placement& placement);
     bool take_under(const Offer& offer, SwitchId top);
     bool leave_to_slurm(const Offer& offer);
@@ -52,6 +55,7 @@ private:
     const Fabric& fabric_;
     Settings settings_;
     Report report_;
+    std::optional<Shortlist> shortlist_;  // while Slurm sees only its nodes
     esp_job* job_ = nullptr;
     bool marks_are_current_ = false;
 };

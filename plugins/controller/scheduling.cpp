@@ -45,7 +45,7 @@ private:
             return true;
         }
         if ((trials_.view().hides_anything() || forever) &&
-            esp_test_run(test_, {ESP_START_EVER, true, false, nullptr}).fits) {
+            esp_test_run(test_, {ESP_START_EVER, true, false, nullptr, nullptr}).fits) {
             notes_.note_unfit(why_unfit(forever));
         }
         return false;

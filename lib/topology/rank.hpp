@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "topology/subtree_search.hpp"
+
+namespace espalier::search {
+
+// Orders the selections under different switches of one level.
+struct Rank {
+    std::vector<std::uint32_t> switches;
+    Cost cost;
+    std::size_t idle_nodes = 0;
+    // Under the switch and each above it. The job goes where least is free, so that large free
+    // subtrees stay whole.
+    std::vector<std::uint64_t> free_cpus;
+    SwitchId top{};
+
+    auto operator<=>(const Rank&) const = default;
+};
+
+Rank rank_of(const Selection& selection, SwitchId top, const Pool& pool, const Pricing& price);
+
+// No selection under `top` that meets the demand ranks before this.
+Rank least_rank(SwitchId top, const Pool& pool, const Demand& demand, const Pricing& price);
+
+}  // namespace espalier::search

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A real slurmctld without nodes: jobs get their allocation and stay CONFIGURING, as in the controller suite."""
+
+import contextlib
+import glob
+import os
+import re
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from layouts import GPUS, hostlist, numbers
+
+
+class Controller(contextlib.ExitStack):
+    def __init__(self, layout, espalier, policy="", settings=("SchedulerType=sched/builtin",), partitions=()):
+        super().__init__()
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="espalier-bench.")))
+        try:
+            self.configure(layout, espalier, policy, settings, partitions)
+            self.start()
+        except BaseException:
+            self.close()
+            raise
+
+    def write(self, name, *lines):
+        (self.folder / name).write_text("".join(f"{line}\n" for line in lines))
+
+    def configure(self, layout, espalier, policy, settings, partitions):
+        here = self.folder
+        here.chmod(0o755)
+        silent = self.enter_context(socket.create_server(("127.0.0.1", 0), backlog=4096))
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        lines = ["ClusterName=bench", "SlurmctldHost=localhost(127.0.0.1)", f"SlurmctldPort={port}",
+                 f"SlurmdPort={silent.getsockname()[1]}", f"AuthInfo=socket={here}/munge", f"StateSaveLocation={here}",
+                 f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true", f"PrologSlurmctld={here}/endless",
+                 "SlurmdTimeout=0", "MessageTimeout=3000", "MinJobAge=2", "SelectType=select/cons_tres",
+                 "SelectTypeParameters=CR_Core_Memory", "DefMemPerCPU=1000", "TopologyPlugin=topology/tree",
+                 "GresTypes=gpu", *settings]
+        # The commands need no nodes, and would take a second to read them.
+        self.write("client.conf", *lines)
+        if espalier:
+            stock = glob.glob("/usr/lib/*/slurm-wlm")[0]
+            lines += [f"PluginDir={os.environ['ESPALIER_PREFIX']}/lib/espalier:{stock}", "JobSubmitPlugins=espalier"]
+        self.write("slurm.conf", *lines, "NodeName=DEFAULT State=IDLE Sockets=1 ThreadsPerCore=1",
+                   *(line + " NodeAddr=" + ",".join(["127.0.0.1"] * len(numbers(line.split()[0][9:])))
+                     for line in layout.node_lines()),
+                   "PartitionName=all Nodes=ALL Default=YES", *partitions)
+        self.write("topology.conf", *layout.topology())
+        self.write("espalier.yaml", policy)
+        if layout.gpu_nodes:
+            self.write("gres.conf", f"NodeName={hostlist(layout.gpu_nodes)} Name=gpu File={here}/gpu[0-{GPUS - 1}]")
+        # Slurm gives each prolog a process group of its own; this one ends with the folder's holder.
+        os.mkfifo(here / "held")
+        self.callback(os.close, os.open(here / "held", os.O_RDWR))
+        self.write("endless", "#!/bin/sh", f"exec cat {here}/held")
+        (here / "endless").chmod(0o755)
+        (here / "key").write_bytes(os.urandom(64))
+
+    def start(self):
+        here = self.folder
+        self.daemon("munged", "-F", "-f", f"--socket={here}/munge", f"--key-file={here}/key",
+                    f"--pid-file={here}/munge.pid", f"--seed-file={here}/seed")
+        while not (here / "munge").exists():
+            time.sleep(0.05)
+        self.process = self.daemon("slurmctld", "-D", "-c")
+        while "Running as primary controller" not in self.log():
+            if self.process.poll() is not None:
+                raise RuntimeError("slurmctld did not start:\n" + self.log()[-2000:])
+            time.sleep(0.1)
+
+    def daemon(self, *command):
+        with open(self.folder / "log", "ab") as log:
+            process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True,
+                                       env={**os.environ, "SLURM_CONF": f"{self.folder}/slurm.conf"})
+        self.callback(process.wait)
+        self.callback(lambda: process.poll() is None and os.killpg(process.pid, signal.SIGKILL))
+        return process
+
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    def command(self, *words, **streams):
+        return subprocess.Popen(words, env={**os.environ, "SLURM_CONF": f"{self.folder}/client.conf"}, text=True,
+                                stdin=subprocess.DEVNULL, **streams)
+
+    def run(self, *words):
+        with self.command(*words, stdout=subprocess.PIPE) as process:
+            output = process.stdout.read()
+        if process.returncode:
+            raise RuntimeError(f"{words[0]} failed")
+        return output
+
+    def allocate(self, options):
+        """Returns the id of a job that has started."""
+        said = ""
+        with self.command("salloc", "--no-shell", "--immediate", *options.split(), stderr=subprocess.PIPE) as salloc:
+            for line in salloc.stderr:
+                said += line
+                if granted := re.search(r"Granted job allocation (\d+)", line):
+                    salloc.kill()  # it would wait for the nodes
+                    return granted[1]
+        raise RuntimeError(f"salloc {options[:200]}: {said}")
+
+    def nodes_of(self, job):
+        return numbers(self.run("squeue", "-h", "-j", job, "-o", "%N"))
+
+    def milliseconds(self):
+        """By job: how long the controller took over the request, by its own log."""
+        return {job: int(micro) / 1000 for job, micro in re.findall(r"resources JobId=(\d+) .*usec=(\d+)", self.log())}
+
+    def megabytes(self):
+        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024

@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Measures Espalier against stock Slurm, and prints Markdown. test/bench/run starts it in a container."""
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+
+import allocation
+import backfill
+import layouts
+import offline
+import plot
+import replay
+
+DATA = Path(os.environ.get("ESPALIER_DATA", "/nonexistent"))
+SAMPLE_TRACES = [(DATA / "swf/hpc2n-excerpt.swf", (3, 5, 8), 2, 3000),
+                 (DATA / "swf/NASA-iPSC-1993-3.1-cln.swf.gz", (4, 3, 12), 1, 1000)]
+
+
+def is_there(file):
+    if not file.exists():
+        print(f"Skipped: there is no {file}.")
+    return file.exists()
+
+
+def run_allocation(options):
+    for nodes in options.nodes:
+        print(f"\n{nodes:,} nodes, times in ms:\n")
+        medians = allocation.measure(layouts.tree(layouts.TREES[nodes]), options.jobs, options.seconds)
+        if options.plot:
+            version = subprocess.check_output(["sinfo", "-V"], text=True).split()[-1]
+            print(plot.draw(f"Median time to allocate on {nodes:,} nodes, Slurm {version}", medians))
+
+
+def run_site(options):
+    if is_there(options.map):
+        allocation.measure(layouts.mapped(options.map), options.jobs, options.seconds)
+
+
+def run_replay(options):
+    own = [(options.trace, tuple(map(int, options.tree.split("x"))), options.processors, None)]
+    for trace in own if options.trace else SAMPLE_TRACES:
+        if is_there(trace[0]):
+            replay.measure(*trace)
+
+
+PARTS = {
+    "allocation": run_allocation,
+    "site": run_site,
+    "backfill": lambda options: backfill.measure(layouts.tree(layouts.TREES[10240]), 2000, options.seconds),
+    "solver": lambda options: subprocess.run([options.solver], check=True),
+    "replay": run_replay,
+    "offline": lambda options: offline.measure(),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="test/bench/run [--slurm VERSION] [--mount DIR]")
+    parser.add_argument("parts", nargs="*", choices=[[], *PARTS], metavar="PART", help="any of " + ", ".join(PARTS))
+    parser.add_argument("--nodes", type=int, action="append", choices=layouts.TREES, help="default: all")
+    parser.add_argument("--jobs", type=int, default=100, help="of each kind, at most")
+    parser.add_argument("--seconds", type=int, default=30, help="for each kind of job, and for a backfill cycle")
+    parser.add_argument("--plot", action="store_true", help="also print each table of times as SVG")
+    parser.add_argument("--map", type=Path, default=DATA / "cluster-map/leonardo.txt", help="a site's layout")
+    parser.add_argument("--trace", type=Path, help="a file in the Standard Workload Format")
+    parser.add_argument("--tree", default="3x5x8", help="for the trace: fan-outs from the top down")
+    parser.add_argument("--processors", type=int, default=1, help="for the trace: how many make a node")
+    parser.add_argument("--solver", default="/build/meson/test/bench/bench-solver", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    options.nodes = options.nodes or layouts.TREES
+    for part in options.parts or PARTS:
+        print(f"\n## {part}\n", flush=True)
+        PARTS[part](options)
+
+
+main()
