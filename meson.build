@@ -12,6 +12,10 @@ meson.get_compiler('cpp').has_header('tl/expected.hpp', required: true)
 
 subdir('lib')
 subdir('plugins')
+# After the plugins, whose build finds Slurm.
+subdir('lib/cli')
+subdir('lib/cli/rsh')
+subdir('docs/man')
 subdir('test/unit')
 if not get_option('tests').disabled()
   subdir('test/bench')

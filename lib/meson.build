@@ -1,5 +1,5 @@
 lib_include = include_directories('.')
 
-foreach part : ['topology', 'reserve', 'policy', 'enforce', 'cli', 'cli/rsh']
+foreach part : ['topology', 'reserve', 'policy', 'enforce']
   subdir(part)
 endforeach

@@ -37,7 +37,7 @@ NodeLoad load_of(const node_info_t& node) {
     const bool up =
         base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
     return {up && (node.node_state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) == 0, node.cpus_efctv,
-            cpus, memory};
+            cpus, memory, gpus_in(text_of(node.gres_used))};
 }
 
 Inventory inventory_of(const Cluster& cluster) {

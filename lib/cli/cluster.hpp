@@ -12,6 +12,8 @@ struct NodeLoad {
     std::uint32_t cpus = 0;   // less the specialised ones
     std::uint32_t used_cpus = 0;
     std::uint64_t used_memory_mb = 0;
+    std::uint32_t used_gpus = 0;
+    std::vector<std::uint32_t> member_cpus = {};  // by share of its pools; see count_members()
 };
 
 // The running cluster, as far as the caller may see it. A NodeId is a position in

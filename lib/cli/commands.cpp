@@ -2,17 +2,21 @@
 #include "cli/jobs/commands.hpp"
 #include "cli/check/command.hpp"
 #include "cli/command.hpp"
+#include "cli/import.hpp"
+#include "cli/map/command.hpp"
+#include "cli/mpi.hpp"
 
 namespace espalier::cli {
 
 Command espalier_command() {
-    Command program{.name = "espalier",
-                    .summary = "Check, see and question a Slurm cluster that runs Espalier",
-                    .examples = {{"check", "Look for mistakes before the controller reads them"},
-                                 {"check --help", "Each command has its own options and examples"}},
-                    .subcommands = {check_command()}};
-    for (auto& command : job_commands()) program.subcommands.push_back(std::move(command));
-    return program;
+    return {.name = "espalier",
+            .summary = "Check, see and question a Slurm cluster that runs Espalier",
+            .examples = {{"check", "Look for mistakes before the controller reads them"},
+                         {"explain 123", "Why this job waits, or runs where it does"},
+                         {"map --help", "Each command has its own options and examples"}},
+            .subcommands = {check_command(), setup_command(), map_command(), explain_command(),
+                            update_command(), place_command(), pools_command(), import_command(),
+                            mpi_command()}};
 }
 
 }  // namespace espalier::cli

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <slurm/slurm_errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/input.hpp"
@@ -37,26 +38,14 @@ int ping_controllers() {
     return error;
 }
 
-// libslurm logs several lines for each failure.
-int ping_quietly() {
-    const int saved = dup(STDERR_FILENO);
-    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    if (saved >= 0 && nowhere >= 0) dup2(nowhere, STDERR_FILENO);
-    const int error = ping_controllers();
-    if (saved >= 0) dup2(saved, STDERR_FILENO);
-    for (const int descriptor : {saved, nowhere}) {
-        if (descriptor >= 0) close(descriptor);
-    }
-    return error;
-}
-
 Result<void> connect() {
     const auto conf = find_slurm_conf();
     const bool configless =
         std::getenv("SLURM_CONF_SERVER") != nullptr && std::getenv("SLURM_CONF") == nullptr;
     if (!conf && !configless) return tl::unexpected(conf.error());
     slurm_init(conf ? conf->c_str() : nullptr);
-    const int error = ping_quietly();
+    int error = 0;
+    capture_log([&] { error = ping_controllers(); });  // several lines for each failure
     if (error == 0) return {};
     return failure(
         fmt::format("cannot reach the controller ({}); check that slurmctld and munged run, with "
@@ -65,6 +54,22 @@ Result<void> connect() {
 }
 
 }  // namespace
+
+std::string capture_log(const std::function<void()>& call) {
+    const int saved = dup(STDERR_FILENO);
+    const int log = memfd_create("log", MFD_CLOEXEC);
+    if (saved >= 0 && log >= 0) dup2(log, STDERR_FILENO);
+    call();
+    const int error = errno;
+    std::string text(4096, '\0');
+    text.resize(std::max<ssize_t>(0, pread(log, text.data(), text.size(), 0)));
+    if (saved >= 0) dup2(saved, STDERR_FILENO);
+    for (const int descriptor : {saved, log}) {
+        if (descriptor >= 0) close(descriptor);
+    }
+    errno = error;
+    return text;
+}
 
 Result<void> reach_controller() {
     static const auto reached = connect();

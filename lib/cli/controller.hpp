@@ -3,6 +3,7 @@
 
 #include <slurm/slurm.h>
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -14,6 +15,9 @@ namespace espalier::cli {
 // Fails at once where libslurm would keep trying. If libslurm rejects slurm.conf, it says why and
 // ends the program.
 Result<void> reach_controller();
+
+// Runs `call`, and returns what libslurm wrote to standard error meanwhile.
+std::string capture_log(const std::function<void()>& call);
 
 // After a call of libslurm has failed: "cannot WHAT (Slurm's reason); remedy".
 tl::unexpected<Error> slurm_failure(std::string_view what);

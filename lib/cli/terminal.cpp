@@ -33,6 +33,14 @@ std::string escaped(std::string_view text) {
     return printable(text, text.size());
 }
 
+std::string time_text(std::time_t time) {
+    std::tm local{};
+    std::string text(32, '\0');
+    text.resize(
+        localtime_r(&time, &local) ? std::strftime(text.data(), text.size(), "%FT%T", &local) : 0);
+    return text;
+}
+
 void complain(std::string_view message) {
     std::fflush(stdout);
     std::fputs(fmt::format("espalier: {}\n", escaped(message)).c_str(), stderr);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <ctime>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ std::string painted(std::string_view text, Colour colour);
 
 // Someone's text, whole, with nothing left in it that a terminal would act on.
 std::string escaped(std::string_view text);
+
+// In local time, as Slurm prints it.
+std::string time_text(std::time_t time);
 
 // One escaped line on standard error: "espalier: MESSAGE".
 void complain(std::string_view message);

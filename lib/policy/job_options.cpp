@@ -58,6 +58,10 @@ std::span<const JobOptionSpec> job_options() {
     return all;
 }
 
+std::string update_variable(std::string_view name) {
+    return "ESPALIER_UPDATE" + option_variable(name);
+}
+
 std::string option_variable(std::string_view name) {
     auto variable = fmt::format("_SLURM_SPANK_OPTION_espalier_{}", name);
     std::ranges::replace(variable, '-', '_');

@@ -26,6 +26,9 @@ std::span<const JobOptionSpec> job_options();
 // The entry of spank_job_env in which an option reaches the controller.
 std::string option_variable(std::string_view name);
 
+// The entry in which `espalier update` sends an option. An empty value takes the option away.
+std::string update_variable(std::string_view name);
+
 // What Slurm passes for an option that was given without a value.
 inline constexpr std::string_view no_value = "(null)";
 

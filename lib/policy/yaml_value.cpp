@@ -36,22 +36,23 @@ Result<void> Value::read_section(const std::vector<Key>& keys) const {
     for (const auto& key : keys) names.push_back(key.name);
 
     std::vector<const Value*> values(keys.size());
+    Result<void> outcome;
     for (const auto& entry : *given) {
         const auto known = std::ranges::find(names, lowercase(entry.key_));
         if (known == names.end()) {
             const auto where = key_.empty() ? "" : fmt::format(" under '{}'", printable(key_));
-            return entry.error(fmt::format("unknown key '{}'{}; {}", printable(entry.key_), where,
-                                           suggest(entry.key_, names)));
+            gather(outcome, entry.error(fmt::format("unknown key '{}'{}; {}", printable(entry.key_),
+                                                    where, suggest(entry.key_, names))));
+        } else if (auto& value = values[known - names.begin()]; value != nullptr) {
+            gather(outcome, entry.repeats(value->line_));
+        } else {
+            value = &entry;
         }
-        auto& value = values[known - names.begin()];
-        if (value != nullptr) return entry.repeats(value->line_);
-        value = &entry;
     }
     for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (values[i] == nullptr) continue;
-        if (auto done = keys[i].read(*values[i]); !done) return done;
+        if (values[i] != nullptr) gather(outcome, keys[i].read(*values[i]));
     }
-    return {};
+    return outcome;
 }
 
 Result<std::vector<Value>> Value::entries() const {

@@ -37,11 +37,6 @@ void Ledger::release(std::uint32_t job) {
     }
 }
 
-std::span<const std::uint64_t> Ledger::charged_on(NodeId node) const {
-    if (index_of(node) >= by_node_.size()) return {};
-    return by_node_[index_of(node)];
-}
-
 std::uint64_t Ledger::seen(std::uint32_t job, NodeId node, std::uint64_t memory_mb,
                            const Access& access) const {
     std::uint64_t seen = 0;

@@ -23,7 +23,10 @@ public:
     void release(std::uint32_t job);
 
     // By share of the node's division.
-    std::span<const std::uint64_t> charged_on(NodeId node) const;
+    std::span<const std::uint64_t> charged_on(NodeId node) const {
+        if (index_of(node) >= by_node_.size()) return {};
+        return by_node_[index_of(node)];
+    }
 
     // The part of a job's `memory_mb` on a node that counts against a side with this access.
     std::uint64_t seen(std::uint32_t job, NodeId node, std::uint64_t memory_mb,

@@ -25,7 +25,8 @@ std::optional<Mismatch> first_mismatch(const PoolSpec& pool,
         if (word.empty()) return fmt::format("has no {}", kind);
         // Without enforced accounting, this is any text that the user chose.
         std::string shown(word.substr(0, 64));
-        std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+        std::ranges::replace_if(
+            shown, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
         return fmt::format("has {} {}", kind, shown);
     };
     if (lacks(pool.partitions, job.partition)) {

@@ -46,10 +46,10 @@ Queueing check_queueing(std::span<const PoolSpec> pools, const Inventory& invent
     Queueing queueing;
     for (const auto& pool : pools) {
         if (!owns_partitions(pool) || !pool.partitions.empty()) continue;
-        queueing.advice.push_back(
-            fmt::format("pool {}: it has no selector, so every job is confined to it; say whose it "
-                        "is with partitions, qos, accounts, users or gres, or add 'on_request: true'",
-                        pool.name));
+        queueing.advice.push_back(fmt::format(
+            "pool {}: it has no selector, so every job is confined to it; say whose it "
+            "is with partitions, qos, accounts, users or gres, or add 'on_request: true'",
+            pool.name));
     }
     const bool low_jobs_hold_nothing = settings.min_priority_to_reserve > pool_job_priority;
     for (const auto& [name, pool] : owner) {

@@ -57,18 +57,4 @@ Access access_to(const Division& division, std::span<const PoolSpec> pools, cons
     return access;
 }
 
-MemoryView memory_view(const Division& division, const Access& access, const MemoryUse& use) {
-    std::uint64_t seen = 0;
-    std::uint64_t rest = use.total_mb;
-    for (std::size_t at = 0; at < use.by_share.size(); ++at) {
-        const auto charged = std::min(rest, use.by_share[at]);
-        rest -= charged;
-        if (access.sees_share[at]) seen += charged;
-    }
-    if (access.sees_rest) seen += rest;
-    // Jobs from before a pool, and those that it yields to, may hold more than their side has.
-    const auto free = less(division.memory_mb, use.total_mb);
-    return {std::min(access.memory_mb, seen + free), seen};
-}
-
 }  // namespace espalier

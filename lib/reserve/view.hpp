@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include "reserve/membership.hpp"
 
 // A job is tested against nodes that look as if they held only its side of each pool's line.
@@ -47,6 +48,20 @@ struct MemoryView {
     std::uint64_t used_mb = 0;
 };
 
-MemoryView memory_view(const Division& division, const Access& access, const MemoryUse& use);
+// Inline: it runs for every node in every test of a job.
+inline MemoryView memory_view(const Division& division, const Access& access,
+                              const MemoryUse& use) {
+    std::uint64_t seen = 0;
+    std::uint64_t rest = use.total_mb;
+    for (std::size_t at = 0; at < use.by_share.size(); ++at) {
+        const auto charged = std::min(rest, use.by_share[at]);
+        rest -= charged;
+        if (access.sees_share[at]) seen += charged;
+    }
+    if (access.sees_rest) seen += rest;
+    // Jobs from before a pool, and those that it yields to, may hold more than their side has.
+    const auto free = division.memory_mb - std::min(division.memory_mb, use.total_mb);
+    return {std::min(access.memory_mb, seen + free), seen};
+}
 
 }  // namespace espalier

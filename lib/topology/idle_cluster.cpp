@@ -38,7 +38,14 @@ struct GresEntry {
 
 std::vector<GresEntry> gres_entries(std::string_view resources) {
     std::vector<GresEntry> entries;
-    for (const auto entry : words(resources, ",")) {
+    for (auto entry : words(resources, ",")) {
+        // Nodes add sockets or indices, as in "gpu:2(IDX:0,3)".
+        const auto bracket = entry.find('(');
+        if (bracket == entry.npos && entry.find_first_not_of("0123456789-)") == entry.npos)
+            continue;
+        entry =
+            entry.substr(0, entry.ends_with(')') || entry.find(')') == entry.npos ? entry.rfind('(')
+                                                                                  : entry.npos);
         auto parts = words(entry, ":/=");
         if (!parts.empty() && parts.front() == "gres") parts.erase(parts.begin());
         if (parts.empty()) continue;

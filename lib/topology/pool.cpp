@@ -2,12 +2,41 @@
 #include "topology/pool.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <set>
-#include <tuple>
 
 #include "topology/cover.hpp"
 
 namespace espalier::search {
+
+namespace {
+
+// Most CPUs and then most GPUs first; stable. Nodes come in few sizes, so counting beats comparing.
+void sort_by_size(Nodes& nodes) {
+    constexpr std::size_t most_counted = 4096;
+    std::size_t cpus = 0;
+    std::size_t gpus = 0;
+    for (const auto* node : nodes) {
+        cpus = std::max<std::size_t>(cpus, node->cpus);
+        gpus = std::max<std::size_t>(gpus, node->gpus);
+    }
+    const auto place = [&](const Candidate* node) {
+        return (cpus - node->cpus) * (gpus + 1) + (gpus - node->gpus);
+    };
+    if (std::max(cpus, gpus) >= most_counted || (cpus + 1) * (gpus + 1) > most_counted) {
+        std::ranges::stable_sort(nodes, {}, place);
+        return;
+    }
+    std::array<std::uint32_t, most_counted + 1> starts;
+    const std::span used(starts.data(), (cpus + 1) * (gpus + 1) + 1);
+    std::ranges::fill(used, 0);
+    for (const auto* node : nodes) ++used[place(node) + 1];
+    std::partial_sum(used.begin(), used.end(), used.begin());
+    for (const auto* node : Nodes(nodes)) nodes[used[place(node)]++] = node;
+}
+
+}  // namespace
 
 void Pool::Load::add(const Load& other) {
     supply.nodes += other.supply.nodes;
@@ -68,20 +97,16 @@ Pool::Load Pool::load_of(const Switch& top) const {
 void Pool::set_max_rank(std::uint64_t rank) {
     max_rank_ = rank;
     listed_.assign(loads_.size(), {});
-    for (std::size_t at = 0; at < loads_.size(); ++at) loads_[at] = load_of(fabric().switches()[at]);
+    for (std::size_t at = 0; at < loads_.size(); ++at)
+        loads_[at] = load_of(fabric().switches()[at]);
 }
 
 const Nodes& Pool::optional_under(SwitchId top) const {
     auto& nodes = listed_[index_of(top)];
     if (std::ssize(nodes) == supply_under(top).nodes) return nodes;
     nodes.reserve(supply_under(top).nodes);
-    for (const auto id : fabric()[top].nodes) {
-        const auto* node = candidate(id);
-        if (node != nullptr && is_optional(*node)) nodes.push_back(node);
-    }
-    std::ranges::stable_sort(nodes, std::greater{}, [](const Candidate* node) {
-        return std::uint64_t{node->cpus} << 32 | node->gpus;
-    });
+    for_each_optional(top, [&](const Candidate& node) { nodes.push_back(&node); });
+    sort_by_size(nodes);
     return nodes;
 }
 

@@ -23,6 +23,12 @@ public:
 
     // The other nodes under a switch, up to the rank in force, most CPUs first.
     const Nodes& optional_under(SwitchId top) const;
+    void for_each_optional(SwitchId top, auto visit) const {
+        for (const auto id : fabric()[top].nodes) {
+            const auto* node = candidate(id);
+            if (node != nullptr && is_optional(*node)) visit(*node);
+        }
+    }
     const Supply& supply_under(SwitchId top) const { return loads_[index_of(top)].supply; }
 
     // The switches within the span that hold every required node, lowest first.

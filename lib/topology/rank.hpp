@@ -9,7 +9,7 @@ namespace espalier::search {
 struct Rank {
     std::vector<std::uint32_t> switches;
     Cost cost;
-    std::size_t idle_nodes = 0;
+    std::size_t idle_nodes = 0;  // counted only for a job that fits one leaf
     // Under the switch and each above it. The job goes where least is free, so that large free
     // subtrees stay whole.
     std::vector<std::uint64_t> free_cpus;

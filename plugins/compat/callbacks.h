@@ -25,6 +25,9 @@ void esp_on_jobs_resized(void);
 // An operator has set OverSubscribe by `scontrol update`, whatever Slurm makes of it.
 void esp_on_sharing_update(esp_job* job);
 
+// `changes` may hold new options for the job. Returns whether the update may go on.
+bool esp_on_options_update(esp_job* job, const esp_submission* changes);
+
 // Returns whether the job is accepted.
 bool esp_on_submission(esp_submission* submission);
 

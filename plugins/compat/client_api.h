@@ -6,12 +6,29 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
+#include "compat/handles.h"
 #include "compat/release.h"
+
+ESP_BEGIN_C
+// libslurm exports these for its callers, but no header declares them.
+void slurm_free_will_run_response_msg(void* answer);
+char* slurm_job_state_string(uint32_t state);
+
+// Of a job that was loaded with SHOW_DETAIL.
+uint32_t esp_cpus_on_nth_node(const job_resources_t* resources, uint32_t position);
+ESP_END_C
 
 #if ESP_HOOK_IN_TOPOLOGY
 
 #define ESP_INCLUDES_FROM_TOP_FOLDER 1
 #define ESP_MAX_SWITCH_NAME 64
+#define ESP_MULTIFACTOR_BY_DEFAULT true
+#define ESP_CONS_TRES_BY_DEFAULT true
+#define ESP_GRES_PREFIX "gres/"
+#define ESP_REASON_TEXT(reason) slurm_job_state_reason_string((enum job_state_reason)(reason))
+ESP_BEGIN_C
+const char* slurm_job_state_reason_string(enum job_state_reason reason);
+ESP_END_C
 
 // The answer is the topology plugin's own. That of topology/tree begins like the message itself.
 static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t* answer,
@@ -31,6 +48,13 @@ static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t
 
 #define ESP_INCLUDES_FROM_TOP_FOLDER 0
 #define ESP_MAX_SWITCH_NAME SIZE_MAX
+#define ESP_MULTIFACTOR_BY_DEFAULT false
+#define ESP_CONS_TRES_BY_DEFAULT false
+#define ESP_GRES_PREFIX "gres:"
+#define ESP_REASON_TEXT(reason) slurm_job_reason_string((enum job_state_reason)(reason))
+ESP_BEGIN_C
+char* slurm_job_reason_string(enum job_state_reason reason);
+ESP_END_C
 
 static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t* answer,
                                                   uint32_t* count) {

@@ -42,6 +42,7 @@ struct esp_job_test {
     uint64_t memory;
 
     // Of the last run.
+    const esp_shortlist* shortlist;
     int status;
     esp_list* victims;
     bool leaves_cores;  // on its nodes, to the other side of a pool
@@ -143,9 +144,12 @@ static void widen_to_nodes_in_service(const esp_job_test* test) {
 }
 
 static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
+    const esp_shortlist* only = test->shortlist;
+    esp_hidden_row* hidden = only ? esp_rows_hide(only->nodes, only->count) : NULL;
     test->status = stock_job_test(test->job, test->nodes, test->min_nodes,
                                   one_node ? 1 : test->max_nodes, one_node ? 1 : test->wanted_nodes,
                                   mode, preemptable, &test->victims, OTHER_ARGUMENTS(test->));
+    esp_rows_show(hidden);
 }
 
 static void run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable,
@@ -169,6 +173,7 @@ static void start_afresh(esp_job_test* test, const esp_trial* trial) {
     bit_copybits(test->nodes, test->offered);
     test->job->start_time = test->start_time;
     test->job->details->pn_min_memory = test->memory;
+    test->shortlist = trial->shortlist;
     test->status = SLURM_ERROR;
     test->leaves_cores = false;
     FREE_NULL_LIST(test->victims);

@@ -44,4 +44,9 @@ shadow_dep = declare_dependency(
   dependencies: [slurm, dl])
 
 compat_sources = files('attach.c', 'cluster.c', 'daemon.c', 'environment.c', 'job.c', 'job_test.c',
-  'offer_forecast.c', 'offer_hook.c', 'offer_read.c', 'submission.c', 'holdings.c', 'view_apply.c', 'view_settle.c')
+  'offer_forecast.c', 'offer_hook.c', 'offer_read.c', 'submission.c', 'holdings.c', 'view_apply.c', 
+  'view_rows.c', 'view_settle.c')
+
+client_compat = static_library('espalier-client-compat', 'client_job.c',
+  c_args: compat_args,
+  dependencies: slurm)

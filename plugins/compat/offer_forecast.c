@@ -188,6 +188,18 @@ static bool foresee(forecast* all, const node_record_t* node, const esp_view* vi
     return cpus > 0;
 }
 
+// The records are scattered over megabytes, and waiting for them is most of the time.
+static void prefetch(const forecast* all, int number) {
+    const node_record_t* node = node_record_table_ptr[number];
+    if (!node) return;
+    const void* const fields[] = {
+        &node->config_ptr,     &node->cpus_efctv,       &node->gres_list,
+        &node->mem_spec_limit, &node->node_spec_bitmap, &node->real_memory,
+        &node->sched_weight,   &node->tot_cores,        &node->index};
+    for (size_t at = 0; at < sizeof fields / sizeof *fields; at++) __builtin_prefetch(fields[at]);
+    for (size_t row = 0; row < all->row_count; row++) __builtin_prefetch(all->rows[row][number]);
+}
+
 // Where jobs may share cores, Slurm makes further offers if the first fails.
 static bool is_foreseeable(const job_record_t* job, const esp_view* view) {
     const esp_job_details* details = job->details;
@@ -209,6 +221,7 @@ ssize_t esp_offer_forecast(const esp_offer* offer, const esp_view* view, bool as
     const int limit = (int)MIN(bit_size(offer->nodes), node_record_count);
     for (int number = 0; number < limit; number++) {
         if (!(words_of(offer->nodes)[number / 64] >> number % 64 & 1)) continue;
+        if (number + 8 < limit) prefetch(&all, number + 8);
         const node_record_t* node = node_record_table_ptr[number];
         if (!node) continue;
         if (node->tot_cores > 64 * most_words) return -1;

@@ -26,7 +26,24 @@ int espalier_job_modify(void* changes, void* job, uint32_t user) {
     if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
     const job_desc_msg_t* wanted = changes;
     if (wanted->shared != NO_VAL16 && validate_operator(user)) esp_on_sharing_update(job);
-    return SLURM_SUCCESS;
+    const esp_submission update = {.job = changes};
+    if (wanted->spank_job_env_size == 0 || esp_on_options_update(job, &update))
+        return SLURM_SUCCESS;
+    return IS_JOB_PENDING(job_record_of(job)) ? ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
+                                              : ESLURM_JOB_NOT_PENDING;
+}
+
+esp_submission* esp_submission_like(const esp_job* job) {
+    esp_submission* submission = xmalloc(sizeof *submission);
+    submission->job = copy_job_record_to_job_desc(job_record_of(job));
+    if (esp_memory_is_default(job_record_of(job))) submission->job->pn_min_memory = NO_VAL64;
+    return submission;
+}
+
+void esp_submission_free(esp_submission* submission) {
+    finish(submission);
+    slurm_free_job_desc_msg(submission->job);
+    xfree(submission);
 }
 
 static uint64_t default_memory(const esp_partition* partition) {

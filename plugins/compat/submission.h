@@ -35,6 +35,10 @@ typedef struct {
     const esp_nodes* excluded;
 } esp_submitted_job;
 
+// A queued job, as if it were submitted again.
+esp_submission* esp_submission_like(const esp_job* job);
+void esp_submission_free(esp_submission* submission);
+
 // With the partition's defaults, if it is not null.
 esp_submitted_job esp_submission_read(esp_submission* submission, const esp_partition* partition);
 

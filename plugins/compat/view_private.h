@@ -36,6 +36,11 @@ extern node_use_record_t* const* esp_node_usage;
 extern part_res_record_t* const* esp_partition_usage;
 void esp_rebuild_rows(void);  // before they are read
 
+// Until esp_rows_show(), no core of any other node seems to be in use.
+typedef struct esp_hidden_row esp_hidden_row;
+esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count);
+void esp_rows_show(esp_hidden_row* hidden);
+
 // Narrows `nodes` and changes Slurm's state until esp_view_undo(). `looks_ahead` says that Slurm
 // may take running jobs out of a copy of that state.
 esp_applied_view esp_view_apply(const esp_view* view, job_record_t* job, bitstr_t* nodes,

@@ -16,34 +16,6 @@ const char* typed(const esp_submission* submission, std::string_view option) {
     return esp_submission_variable(submission, option_variable(option).c_str());
 }
 
-// The client has checked them too, but it is the user's program.
-Result<void> read_options(esp_submission* submission, const SiteState& site, JobRecord& record) {
-    for (const auto& option : job_options()) {
-        const char* value = typed(submission, option.name);
-        if (value == nullptr) continue;
-        if (const auto checked = option.check(value); !checked) {
-            return failure(fmt::format("--{}: {}", option.name, checked.error().message));
-        }
-    }
-    if (const char* value = typed(submission, "span")) {
-        const auto span = read_span_option(value, site.fabric, site.policy.levels);
-        if (!span) return tl::unexpected(span.error());
-        record.span = *span;
-    }
-    if (const char* value = typed(submission, "core-pool"))
-        record.core_pool = parse_pool_name(value).value();
-    if (const char* value = typed(submission, "among")) record.among = value;
-    if (const char* value = typed(submission, "whole-nodes"))
-        record.whole_nodes = parse_whole_nodes(value).value();
-    if (record.whole_nodes && record.whole_nodes->fill &&
-        esp_submission_read(submission, nullptr).tasks_per_node > 0) {
-        return failure(
-            "--whole-nodes=fill starts a task for each core, whatever a node's size; leave out "
-            "--ntasks-per-node");
-    }
-    return {};
-}
-
 // As job_fields.hpp says, and ahead of Slurm's first look at the job.
 void set_exclusiveness(esp_submission* submission, const Fit& fit, JobRecord& record) {
     const auto job = esp_submission_read(submission, nullptr);
@@ -72,7 +44,6 @@ void tell_of_sharing(esp_submission* submission, const Fit& fit, const SiteState
 
 Result<void> fill_record(esp_submission* submission, const SiteState& site, JobRecord& record) {
     if (auto done = read_options(submission, site, record); !done) return done;
-    if (auto done = admit_memory(submission, site, record); !done) return done;
     if (auto done = admit_mpi(submission, site, record); !done) return done;
     if (site.policy.mode == Mode::off) return {};
     const auto fit = check_fit(submission, record, site);
@@ -85,6 +56,34 @@ Result<void> fill_record(esp_submission* submission, const SiteState& site, JobR
 }
 
 }  // namespace
+
+// The client has checked them too, but it is the user's program.
+Result<void> read_options(esp_submission* submission, const SiteState& site, JobRecord& record) {
+    for (const auto& option : job_options()) {
+        const char* value = typed(submission, option.name);
+        if (value == nullptr) continue;
+        if (const auto checked = option.check(value); !checked) {
+            return failure(fmt::format("--{}: {}", option.name, checked.error().message));
+        }
+    }
+    if (const char* value = typed(submission, "span")) {
+        const auto span = read_span_option(value, site.fabric, site.policy.levels);
+        if (!span) return tl::unexpected(span.error());
+        record.span = *span;
+    }
+    if (const char* value = typed(submission, "core-pool"))
+        record.core_pool = parse_pool_name(value).value();
+    if (const char* value = typed(submission, "among")) record.among = value;
+    if (const char* value = typed(submission, "whole-nodes"))
+        record.whole_nodes = parse_whole_nodes(value).value();
+    if (record.whole_nodes && record.whole_nodes->fill &&
+        esp_submission_read(submission, nullptr).tasks_per_node > 0) {
+        return failure(
+            "--whole-nodes=fill starts a task for each core, whatever a node's size; leave out "
+            "--ntasks-per-node");
+    }
+    return admit_memory(submission, site, record);
+}
 
 std::optional<std::string_view> first_option(const esp_submission* submission) {
     for (const auto& option : job_options()) {

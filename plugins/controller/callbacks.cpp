@@ -13,6 +13,7 @@
 #include "controller/memory/admission.hpp"
 #include "controller/scheduling.hpp"
 #include "controller/trials.hpp"
+#include "controller/update.hpp"
 
 using namespace espalier;
 using namespace espalier::controller;
@@ -90,6 +91,18 @@ void esp_on_sharing_update(esp_job* job) {
         JobNotes notes(job, *state);
         forget_exclusiveness(notes);
     });
+}
+
+bool esp_on_options_update(esp_job* job, const esp_submission* changes) {
+    bool accepted = false;
+    guarded("the update of a job's options", [&] {
+        const auto state = site();
+        const auto done = state ? update_options(job, changes, *state) : Result<void>{};
+        accepted = done.has_value();
+        if (accepted) return;
+        log(ESP_LOG_INFO, "JobId={} keeps its options: {}", esp_job_id(job), done.error().message);
+    });
+    return accepted;
 }
 
 bool esp_on_submission(esp_submission* submission) {

@@ -84,17 +84,23 @@ private:
         const bool tell_of_pool = leaves_cores && (job.exclusive || record_.whole_nodes);
         if (!confined && divisions.empty() && !*pool && restriction.among == nullptr) return {};
 
-        const auto ids = node_list(esp_partition_nodes(partition));
         const auto needs = needs_of(job);
         const auto request = request_of(job);
+        const auto known = site_.inventory.partitions.find(name);
         // Most jobs fit the first few nodes, which saves reading thousands.
-        if (!confined && job.required == nullptr && restriction.among == nullptr) {
-            const auto few = nodes_for(job, ids, std::max(request.min_nodes, request.cpus));
-            if (could_hold(restricted(few, restriction), needs, request)) {
+        if (!confined && job.required == nullptr && restriction.among == nullptr &&
+            known != site_.inventory.partitions.end()) {
+            const auto& all = known->second;
+            for (std::size_t size = std::max(request.min_nodes, 1 + request.cpus / 32);
+                 size < all.size(); size *= 3) {
+                const auto few = nodes_for(job, all, size);
+                if (!could_hold(restricted(few, restriction), needs, request)) continue;
                 if (tell_of_pool) note_pool_beside(few, restriction);
                 if (!tell_of_pool || fit_.may_share) return {};
+                break;
             }
         }
+        const auto ids = node_list(esp_partition_nodes(partition));
         const auto nodes = nodes_for(job, ids, ids.size());
         if (auto verdict = check_pool_fit(nodes, needs, request, restriction); !verdict)
             return verdict;

@@ -87,6 +87,10 @@ void JobNotes::note_unfit(std::string_view cause) {
 
 void JobNotes::note_fit() const {
     if (!is_unfit_comment(comment_of(job_))) return;
+    note_updated();
+}
+
+void JobNotes::note_updated() const {
     comment("");
     note_queued();
 }

@@ -46,6 +46,7 @@ public:
     // Replaces what an earlier run of a requeued job left, but not a reason for waiting.
     void note_queued() const;
 
+    void note_updated() const;
     void note_started();
 
 private:

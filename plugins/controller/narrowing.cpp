@@ -57,7 +57,8 @@ bool Narrowing::on_offer(esp_offer* offer) noexcept {
     bool taken = false;
     if (guarded("the choice of nodes", [&] { taken = current->answer(offer); })) return taken;
     // A span is a promise: its job waits rather than break it.
-    return !current->shortlist_ && current->settings_.solver.max_level == unlimited && esp_offer_take_any(offer);
+    return !current->shortlist_ && current->settings_.solver.max_level == unlimited &&
+           esp_offer_take_any(offer);
 }
 
 bool Narrowing::answer(esp_offer* handle) {

@@ -112,8 +112,8 @@ Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
     Narrowing narrowing(
         *fabric_,
         {style, {notes_.rules().weights == Weights::first, trial.max_level}, trial.max_offers});
-    Outcome outcome{
-        narrowing.run(test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view, nullptr})};
+    Outcome outcome{narrowing.run(
+        test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view, nullptr})};
     const auto& report = narrowing.report();
     // Slurm took the nodes and then could not lay the job out on them; on its own it may.
     if (!outcome.fits && report.narrowed && style == Style::solve) {

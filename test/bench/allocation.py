@@ -43,13 +43,13 @@ def occupy(slurms, layout):
 
 
 def probe(slurms, options_of, count, seconds):
-    """Gives each controller the same jobs in turn, until the count or the time is reached."""
+    """Gives each controller the same jobs, in turns of random order, until the count or the time is reached."""
     draw = random.Random(3)
     jobs = [[] for _ in slurms]
     deadline = time.monotonic() + seconds
     while len(jobs[0]) < count and time.monotonic() < deadline:
         options = options_of(draw)
-        for slurm, own in zip(slurms, jobs):
+        for slurm, own in draw.sample(list(zip(slurms, jobs)), k=len(slurms)):
             own.append(slurm.allocate(options))
             slurm.run("scancel", own[-1])
     return jobs

@@ -46,9 +46,7 @@ class Controller(contextlib.ExitStack):
         if espalier:
             stock = glob.glob("/usr/lib/*/slurm-wlm")[0]
             lines += [f"PluginDir={os.environ['ESPALIER_PREFIX']}/lib/espalier:{stock}", "JobSubmitPlugins=espalier"]
-        self.write("slurm.conf", *lines, "NodeName=DEFAULT State=IDLE Sockets=1 ThreadsPerCore=1",
-                   *(line + " NodeAddr=" + ",".join(["127.0.0.1"] * len(numbers(line.split()[0][9:])))
-                     for line in layout.node_lines()),
+        self.write("slurm.conf", *lines, "NodeName=DEFAULT State=IDLE Sockets=1 ThreadsPerCore=1", *layout.node_lines(),
                    "PartitionName=all Nodes=ALL Default=YES", *partitions)
         self.write("topology.conf", *layout.topology())
         self.write("espalier.yaml", policy)

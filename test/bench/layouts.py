@@ -46,10 +46,13 @@ class Layout:
         return lines + [f"SwitchName={name} Switches={','.join(below)}" for name, below in children.items()]
 
     def node_lines(self):
-        kinds = itertools.groupby(range(len(self.cores)), lambda n: (self.cores[n], n in self.gpu_nodes))
-        return [f"NodeName={hostlist(nodes)} CoresPerSocket={cores} RealMemory={2000 * cores}"
-                + (f" Gres=gpu:{GPUS}" if gpus else "")
-                for (cores, gpus), group in kinds for nodes in [list(group)]]
+        """One line for each kind of node, as sites write them."""
+        kinds = defaultdict(list)
+        for node, cores in enumerate(self.cores):
+            kinds[cores, node in self.gpu_nodes].append(node)
+        return [f"NodeName={hostlist(nodes)} NodeAddr={','.join(['127.0.0.1'] * len(nodes))} CoresPerSocket={cores} "
+                f"RealMemory={2000 * cores}" + (f" Gres=gpu:{GPUS}" if gpus else "")
+                for (cores, gpus), nodes in kinds.items()]
 
 
 def tree(fanouts, sizes=(8, 12, 16, 24), gpus=True):

@@ -69,3 +69,49 @@ belongings() (
         find /sys/fs/cgroup -type d -name 'espalier-*' -prune -printf 'cgroup %p\n' 2>/dev/null
     } | grep -F "espalier-$ESPALIER_CLUSTER" || true
 )
+
+hog=/src/test/mini-cluster/memory-hog.py
+
+lacks() {
+    [[ $1 != *"$2"* ]] && return 0
+    printf 'expected no: %s\n         in: %s\n' "$2" "$1"
+    return 1
+}
+
+matches() {
+    [[ $1 =~ $2 ]] && return 0
+    printf 'expected to match: %s\n               in: %s\n' "$2" "$1"
+    return 1
+}
+
+# start SCRIPT OPTION...: submits it, and leaves its id in $job.
+start() { job=$(cluster exec sbatch --parsable -o %j.out -e %j.err "${@:2}" <<<$'#!/bin/bash\n'"$1"); }
+
+# finish: waits until nothing is left of $job, and sets $state, $out and $err.
+finish() {
+    # shellcheck disable=SC2016 # The shell in the cluster expands it.
+    state=$(on timeout 120 sh -c 'while squeue -h -j $0 | grep -q .; do sleep 0.2; done; squeue -h -t all -j $0 -o %T' "$job") || true
+    out=$(on cat "$job.out") err=$(on cat "$job.err")
+    printf 'job %s: %s\n%s\n%s\n' "$job" "$state" "$out" "$err"
+}
+
+batch() { start "$@" && finish; }
+
+has_printed() { on grep -q "$1" "$job.out"; }
+
+# count_on NODE COMMAND-LINE: how many such processes it has.
+count_on() { on --node "$1" pgrep -cf "^$2" || true; }
+
+# use_policy LINE...: in place of the memory section, until the next call.
+use_policy() {
+    printf '%s\n' "$@" | cluster exec --root sh -c \
+        'cd /etc/slurm && sed -i "/^memory:/d" espalier.yaml && cat >>espalier.yaml && scontrol reconfigure'
+    eventually prints idle on sinfo -h -o %T
+}
+
+# ended_within SECONDS: of the time that the job wrote to the file JOB.time.
+ended_within() {
+    local began ended
+    began=$(on cat "$job.time") ended=$(on env SLURM_TIME_FORMAT=%s squeue -h -t all -j "$job" -o %e)
+    ((ended - began <= $1)) || equal "$((ended - began)) s" "at most $1 s"
+}

@@ -6,5 +6,6 @@
 namespace espalier::cli {
 
 Command check_command();
+Command setup_command();
 
 }  // namespace espalier::cli

@@ -5,7 +5,9 @@
 
 namespace espalier::cli {
 
-// The commands about jobs and the running cluster.
-std::vector<Command> job_commands();
+Command explain_command();
+Command update_command();
+Command place_command();
+Command pools_command();
 
 }  // namespace espalier::cli

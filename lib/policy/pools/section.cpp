@@ -129,9 +129,13 @@ Result<void> read_pools(const Value& value, const Site& site, Policy& policy) {
             fmt::format("{} pools are too many; define at most {}", items->size(), max_pools));
     }
     auto& pools = policy.pools;
+    Result<void> outcome;
     for (const auto& item : *items) {
         auto pool = read_pool(item, site);
-        if (!pool) return tl::unexpected(pool.error());
+        if (!pool) {
+            gather(outcome, tl::unexpected(pool.error()));
+            continue;
+        }
         if (const auto first = std::ranges::find(pools, pool->name, &PoolSpec::name);
             first != pools.end()) {
             return value.error_on(
@@ -146,10 +150,11 @@ Result<void> read_pools(const Value& value, const Site& site, Policy& policy) {
     if (site.inventory != nullptr && !site.allow_removed_partitions) {
         std::vector<PoolProblem> problems;
         plan_pools(pools, *site.inventory, problems);
-        if (!problems.empty())
-            return value.error_on(problems.front().line, problems.front().message);
+        for (const auto& problem : problems) {
+            gather(outcome, value.error_on(problem.line, problem.message));
+        }
     }
-    return {};
+    return outcome;
 }
 
 }  // namespace espalier

@@ -1,1 +1,2 @@
-topology_file_readers = files('conf_lines.cpp', 'topology_conf.cpp', 'tree_checks.cpp')
+topology_file_readers = files('conf_lines.cpp', 'hosts.cpp', 'ibnetdiscover.cpp', 'import.cpp',
+  'topology_conf.cpp', 'tree_checks.cpp')

@@ -47,6 +47,16 @@ static void barrier(void) {
     for (int done = 0; !done; usleep(5000)) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+// Over TCP, MPICH before 4.2 hangs in MPI_Finalize if one rank gets through it while another still
+// needs its answer. That cannot happen once each has written to all, and all have stopped
+// listening.
+static void settle(int size) {
+    char* bytes = calloc(2, size);
+    MPI_Alltoall(bytes, 1, MPI_CHAR, bytes + size, 1, MPI_CHAR, MPI_COMM_WORLD);
+    free(bytes);
+    usleep(700000);
+}
+
 int main(int argc, char** argv) {
     int rank = 0;
     int size = 0;
@@ -67,5 +77,6 @@ int main(int argc, char** argv) {
         if (rank == size - 1) hog(strtoul(argv[2], NULL, 10));
         barrier();
     }
+    settle(size);
     return MPI_Finalize();
 }

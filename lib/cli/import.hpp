@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/jobs/commands.hpp"
+#pragma once
+
+#include "cli/command.hpp"
 
 namespace espalier::cli {
 
-std::vector<Command> job_commands() {
-    return {};
-}
+Command import_command();
 
 }  // namespace espalier::cli

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "cli/jobs/job.hpp"
+
+namespace espalier::cli {
+
+struct EndedJob {
+    std::string name;
+    std::uint32_t state = 0;
+    std::string nodes;
+    std::string comment;
+};
+
+// Its last run, from slurmdbd. Unset if that has no such job, or hides it from the caller.
+Result<std::optional<EndedJob>> load_ended_job(const JobName& name);
+
+}  // namespace espalier::cli

@@ -1,2 +1,0 @@
-job_command_sources = files('commands.cpp')
-job_command_dependencies = []

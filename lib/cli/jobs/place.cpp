@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/jobs/commands.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/jobs/planning.hpp"
+#include "cli/jobs/requests.hpp"
+#include "cli/terminal.hpp"
+
+namespace espalier::cli {
+namespace {
+
+struct Outcome {
+    std::vector<NodeId> nodes;
+    bool now = true;
+    std::optional<std::time_t> start = {};
+};
+
+// The controller's own answer, so that reservations, limits and the site's plugins count too.
+Result<Outcome> live(const Scene& scene, const JobShape& job) {
+    return ask_controller(job).map([&](const Answer& answer) {
+        return Outcome{scene.inventory.known_nodes_in(answer.nodes),
+                       answer.start <= std::time(nullptr), answer.start};
+    });
+}
+
+Result<Outcome> offline(const Scene& scene, const JobShape& job) {
+    if (auto nodes = plan_job(scene, job, When::now)) return Outcome{std::move(*nodes)};
+    return plan_job(scene, job, When::if_idle).map([](auto&& nodes) {
+        return Outcome{nodes, false};
+    });
+}
+
+Result<Status> run(const Call& call) {
+    const auto job = shape_of(call);
+    if (!job) return wrong_call(job.error().message);
+    if (!call.has("topology") && (call.has("config") || call.has("cores") || call.has("busy"))) {
+        return wrong_call("--config, --cores and --busy need --topology");
+    }
+    const auto scene = scene_for(call);
+    if (!scene) return tl::unexpected(scene.error());
+    const auto outcome = call.has("topology") ? offline(*scene, *job) : live(*scene, *job);
+    if (!outcome) return tl::unexpected(outcome.error());
+    const auto& [nodes, now, start] = *outcome;
+    if (call.json()) {
+        auto record = place_as_record(*scene, nodes);
+        record.insert(record.end(), {{"starts_now", now}, {"start", start}});
+        print_json(record);
+        return Status::ok;
+    }
+    fmt::print("{}: {}\n", escaped(scene->hostlist_of(nodes)), describe_place(*scene, nodes));
+    if (!now)
+        fmt::print("It would wait {}.\n",
+                   start ? "until about " + time_text(*start) : "for busy nodes");
+    return Status::ok;
+}
+
+}  // namespace
+
+Command place_command() {
+    auto options = resource_options();
+    for (const auto& more : {espalier_options(), offline_options(), {json_option()}}) {
+        options.insert(options.end(), more.begin(), more.end());
+    }
+    return {
+        .name = "place",
+        .summary = "Say where such a job would go, without submitting it",
+        .examples = {{"place -N4 --exclusive --span=leaf", "On the running cluster, as it is now"},
+                     {"place --topology new.conf --cores 64 --busy 'n[1-6]' -n512",
+                      "On one that is only planned"}},
+        .options = options,
+        .run = run};
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Real Open MPI, MPICH and Intel MPI, with MpiDefault=none and no sshd.
+# shellcheck disable=SC2016,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
+
+load helpers
+
+# Intel MPI comes without headers, and has MPICH's interface.
+setup_file() {
+    name_cluster && up
+    on sh -ec 'source=/src/test/mini-cluster/mpi/rank.c intel=/src/.cache/intel-mpi/lib
+        mpicc.openmpi -o rank.openmpi $source
+        mpicc.mpich -o rank.mpich $source
+        [ ! -d $intel ] || cc -I/usr/include/$(cc -dumpmachine)/mpich -o rank.intel $source $intel/libmpi.so.12 -Wl,-rpath-link,$intel'
+}
+teardown_file() { cluster down; }
+teardown() { cancel_all_jobs; }
+
+use() {
+    stack=$1 rank=./rank.$1
+    [[ $stack != intel || -d $repo/.cache/intel-mpi/lib ]] || skip 'Intel MPI is missing; test/run installs it with micromamba'
+    four=("--mpi-stack=$stack" -w 'n1,n2' --ntasks-per-node=2)
+}
+
+# is_one_world SIZE TEXT
+is_one_world() {
+    local -A library=([openmpi]='Open ' [mpich]=MPICH [intel]=Intel)
+    equal "$(grep -c "rank [0-9]* of $1 on n. in job [1-9][0-9]* ${library[$stack]}" <<<"$2")" "$1" || { echo "$2" && false; }
+}
+
+starts_one_world() {
+    batch "srun $rank >srun.txt; mpirun $rank" "${four[@]}"
+    is_one_world 4 "$(on cat srun.txt)"
+    is_one_world 4 "$out"
+    equal "$state $(grep -c 'on n2' <<<"$out")" 'COMPLETED 2'
+    is_one_world 4 "$(on timeout 100 srun "${four[@]}" "$rank")"
+}
+
+works_by_ssh() {
+    local -A by_ssh=([openmpi]='--mca plm rsh --hostfile' [mpich]='-launcher ssh -f' [intel]='-bootstrap ssh -f')
+    batch "printf 'n1\nn1\nn2\nn2\n' >hosts; mpirun ${by_ssh[$stack]} hosts -n 4 $rank" "${four[@]}"
+    is_one_world 4 "$out"
+    equal "$state $(grep -c "on n2 in job $job " <<<"$out")" 'COMPLETED 2'
+}
+
+ends_for_memory() {
+    for launcher in srun mpirun; do
+        batch "$launcher $rank hog 600; exit 0" "${four[@]}" --mem=400M --on-oom=job
+        equal "$state" OUT_OF_MEMORY
+        matches "$err" 'out of memory on n2.*limit there is 400M, and its peak was'
+        equal "$(count_on n1 "$rank") $(count_on n2 "$rank")" '0 0'
+    done
+}
+
+# Prints how many ranks wrote within half a second.
+beating() {
+    on bash -c 'cd $0; before=$(wc -c ?); sleep 0.5; wc -c ? | grep -v total | grep -cvxFf <(echo "$before")' "$job" || true
+}
+
+obeys_the_scheduler() {
+    for launcher in srun mpirun; do
+        start "mkdir \$SLURM_JOB_ID; $launcher $rank beat \$SLURM_JOB_ID" "${four[@]}"
+        eventually prints 4 beating
+        on --root scontrol suspend "$job"
+        eventually prints 0 beating
+        on --root scontrol resume "$job"
+        eventually prints 4 beating
+        on scancel "$job"
+        finish
+        equal "$(count_on n1 "$rank") $(count_on n2 "$rank")" '0 0'
+    done
+}
+
+works_on_one_node_and_interactively() {
+    is_one_world 2 "$(on timeout 100 salloc -Q "--mpi-stack=$stack" -N1 -n2 mpirun -np 2 "$rank")"
+    is_one_world 2 "$(on timeout 100 script -qec "srun --mpi-stack=$stack -N1 -n2 --pty mpirun -np 2 $rank" /dev/null)"
+}
+
+fills_nodes() {
+    batch "mpirun $rank" "--mpi-stack=$stack" -w n1,n7 --whole-nodes=fill
+    is_one_world 6 "$out"
+    equal "$(grep -c 'on n7' <<<"$out")" 2
+}
+
+@test "Open MPI: srun and mpirun each start one world" { use openmpi && starts_one_world; }
+@test "Open MPI: mpirun works when told to use ssh" { use openmpi && works_by_ssh; }
+@test "Open MPI: a rank that passes the limit ends the job" { use openmpi && ends_for_memory; }
+@test "Open MPI: suspend, resume and cancel reach every rank" { use openmpi && obeys_the_scheduler; }
+@test "Open MPI: mpirun works under salloc and srun --pty" { use openmpi && works_on_one_node_and_interactively; }
+@test "Open MPI: mpirun fills nodes of mixed sizes" { use openmpi && fills_nodes; }
+
+@test "MPICH: srun and mpirun each start one world" { use mpich && starts_one_world; }
+@test "MPICH: mpirun works when told to use ssh" { use mpich && works_by_ssh; }
+@test "MPICH: a rank that passes the limit ends the job" { use mpich && ends_for_memory; }
+@test "MPICH: suspend, resume and cancel reach every rank" { use mpich && obeys_the_scheduler; }
+@test "MPICH: mpirun works under salloc and srun --pty" { use mpich && works_on_one_node_and_interactively; }
+@test "MPICH: mpirun fills nodes of mixed sizes" { use mpich && fills_nodes; }
+
+@test "Intel MPI: srun and mpirun each start one world" { use intel && starts_one_world; }
+@test "Intel MPI: mpirun works when told to use ssh" { use intel && works_by_ssh; }
+@test "Intel MPI: a rank that passes the limit ends the job" { use intel && ends_for_memory; }
+@test "Intel MPI: suspend, resume and cancel reach every rank" { use intel && obeys_the_scheduler; }
+@test "Intel MPI: mpirun works under salloc and srun --pty" { use intel && works_on_one_node_and_interactively; }
+@test "Intel MPI: mpirun fills nodes of mixed sizes" { use intel && fills_nodes; }
+
+@test "a child job has its own stack, or none" {
+    use mpich
+    batch "sbatch --parsable --mpi-stack=mpich -n2 -o %j.out -e %j.err --wrap 'srun $rank; mpirun $rank'
+        sbatch -Q --wait -o plain.out --wrap 'env | grep -c \"^OMPI_\|^SLURM_MPI_TYPE\|espalier/mpi\"'" --mpi-stack=openmpi
+    job=$out
+    finish
+    is_one_world 2 "$(head -n 2 <<<"$out")"
+    is_one_world 2 "$(tail -n 2 <<<"$out")"
+    equal "$(on cat plain.out)" 0
+}
+
+@test "an unknown stack is refused with the site's" {
+    run ! on sbatch --mpi-stack=mpch --wrap true
+    contains "$output" "did you mean 'mpich'"
+}
+
+@test "a stack from ~/.mpi-selector keeps to its nodes, and each rank can have a file" {
+    use openmpi
+    on --root sh -ec 'cd /etc/slurm
+        sed -i "s/^NodeName=n.2,5,6,8.\(.*\)/NodeName=n[2,5]\1\nNodeName=n[6,8] Features=mpi\1/" slurm.conf
+        sed -i "s/kind: openmpi,/& constraint: mpi,/" espalier.yaml; scontrol reconfigure'
+    eventually prints 'n[6,8] idle' on sh -c 'sinfo -h -o "%f %N %T" | sed -n "s/^mpi //p"'
+    on sh -c 'printf "OpenMPI\r\n" >.mpi-selector'
+    batch "srun -o mpi.out.%t $rank" -n8 -c2
+    equal "$(on sh -c 'ls mpi.out.* | wc -l; cat mpi.out.* | cut -d " " -f 6 | sort -u' | xargs)" '8 n6 n8'
+    is_one_world 8 "$(on sh -c 'cat mpi.out.*')"
+    on sh -c 'echo lam >.mpi-selector'
+    run -0 on srun true
+    contains "$output" '.mpi-selector is ignored'
+}
