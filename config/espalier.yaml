@@ -26,3 +26,18 @@ placement:
   #partitions:
     #mpi: {default_span: pod@30, max_wait: 1-00:00:00}
     #serial: {enabled: false}
+
+# Cores and memory that only some jobs get. See docs/pools.md and examples/pools.yaml.
+#pools:
+  #- {name: special, cores: 1, memory: 2G, partitions: [one]}
+
+# Whole nodes by policy. See docs/exclusive-nodes.md.
+#exclusive:
+  #- {partitions: [mpi], when: multi-node}
+
+# What follows when a job passes its memory. See docs/memory.md for what Slurm needs.
+#memory: {on_oom: job, warn_at: 90%, clean_shm: false}
+
+# The MPI installations that --mpi-stack can name. See docs/mpi.md.
+#mpi:
+  #stacks: {openmpi: {kind: openmpi, prefix: /usr}}

@@ -1,5 +1,8 @@
 mpi:
   stacks:
-    # The nodes claim more cores than the host has, so a rank that waits should give way.
-    openmpi: {kind: openmpi, prefix: /usr, env: {OMPI_MCA_mpi_yield_when_idle: 1}}
+    openmpi:
+      kind: openmpi
+      prefix: /usr
+      # The nodes claim more cores than the host has: ranks cannot be bound, and must take turns.
+      env: {OMPI_MCA_mpi_yield_when_idle: 1, PRTE_MCA_hwloc_default_binding_policy: none}
     mpich: {kind: mpich, prefix: /usr}

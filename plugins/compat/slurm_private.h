@@ -38,6 +38,8 @@ typedef job_details_t esp_job_details;
 #define ESP_TAKES_WHOLE_NODES(details) (((details)->whole_node & WHOLE_NODE_REQUIRED) != 0)
 #define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node |= WHOLE_NODE_REQUIRED)
 #define ESP_JOBS_MAY_SPECIALISE CONF_FLAG_ASRU
+#define ESP_COORDINATES(user, account) \
+    assoc_mgr_is_user_acct_coord(acct_db_conn, user, account, false)
 #else
 #include "src/common/gres.h"
 #include "src/common/select.h"
@@ -51,6 +53,7 @@ typedef struct job_details esp_job_details;
 #define ESP_TAKES_WHOLE_NODES(details) ((details)->whole_node == WHOLE_NODE_REQUIRED)
 #define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node = WHOLE_NODE_REQUIRED)
 #define ESP_JOBS_MAY_SPECIALISE CTL_CONF_ASRU
+#define ESP_COORDINATES(user, account) assoc_mgr_is_user_acct_coord(acct_db_conn, user, account)
 #endif
 
 static inline job_record_t* job_record_of(const esp_job* job) {

@@ -21,28 +21,68 @@ int espalier_job_submit(void* description, char** message) {
     return accepted ? SLURM_SUCCESS : ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
 }
 
-// Slurm has checked that the user may change the job, but not yet each of the changes.
+static bool may_change(const job_record_t* job, uint32_t user) {
+    return job->user_id == user || validate_operator(user) || ESP_COORDINATES(user, job->account);
+}
+
+// Slurm calls this before it checks that the user may change the job.
 int espalier_job_modify(void* changes, void* job, uint32_t user) {
     if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
     const job_desc_msg_t* wanted = changes;
     if (wanted->shared != NO_VAL16 && validate_operator(user)) esp_on_sharing_update(job);
     const esp_submission update = {.job = changes};
-    if (wanted->spank_job_env_size == 0 || esp_on_options_update(job, &update))
-        return SLURM_SUCCESS;
+    if (wanted->spank_job_env_size == 0) return SLURM_SUCCESS;
+    if (!may_change(job, user)) return ESLURM_USER_ID_MISSING;
+    if (esp_on_options_update(job, &update)) return SLURM_SUCCESS;
     return IS_JOB_PENDING(job_record_of(job)) ? ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
                                               : ESLURM_JOB_NOT_PENDING;
 }
 
-esp_submission* esp_submission_like(const esp_job* job) {
+// Only what this file reads. The texts stay the job's.
+esp_submission* esp_submission_like(const esp_job* queued) {
+    const job_record_t* record = job_record_of(queued);
+    const esp_job_details* details = record->details;
+    job_desc_msg_t* job = xmalloc(sizeof *job);
+    *job = (job_desc_msg_t){
+        .account = record->account,
+        .bitflags = record->bit_flags,
+        .contiguous = details->contiguous,
+        .core_spec = details->core_spec,
+        .cpus_per_task = details->cpus_per_task,
+        .exc_nodes = details->exc_nodes,
+        .features = details->features,
+        .max_nodes = details->max_nodes,
+        .mem_per_tres = record->mem_per_tres,
+        .min_cpus = details->min_cpus,
+        .min_nodes = details->min_nodes,
+        .ntasks_per_node = details->ntasks_per_node,
+        .num_tasks = details->num_tasks,
+        .overcommit = details->overcommit,
+        .partition = record->partition,
+        .pn_min_cpus = MIN(details->pn_min_cpus, NO_VAL16),
+        .pn_min_memory = esp_memory_is_default(record) ? NO_VAL64 : details->pn_min_memory,
+        .qos = record->qos_ptr ? record->qos_ptr->name : NULL,
+        .req_nodes = details->req_nodes,
+        .req_switch = record->req_switch,
+        .shared = ESP_TAKES_WHOLE_NODES(details) ? JOB_SHARED_NONE : NO_VAL16,
+        .task_dist = details->task_dist,
+        .threads_per_core = details->mc_ptr ? details->mc_ptr->threads_per_core : NO_VAL16,
+        .tres_per_job = record->tres_per_job,
+        .tres_per_node = record->tres_per_node,
+        .tres_per_socket = record->tres_per_socket,
+        .tres_per_task = record->tres_per_task,
+        .user_id = record->user_id};
     esp_submission* submission = xmalloc(sizeof *submission);
-    submission->job = copy_job_record_to_job_desc(job_record_of(job));
-    if (esp_memory_is_default(job_record_of(job))) submission->job->pn_min_memory = NO_VAL64;
+    submission->job = job;
     return submission;
 }
 
 void esp_submission_free(esp_submission* submission) {
+    job_desc_msg_t* job = submission->job;
     finish(submission);
-    slurm_free_job_desc_msg(submission->job);
+    for (uint32_t at = 0; at < job->spank_job_env_size; at++) xfree(job->spank_job_env[at]);
+    xfree(job->spank_job_env);
+    xfree(job);
     xfree(submission);
 }
 

@@ -35,7 +35,7 @@ typedef struct {
     const esp_nodes* excluded;
 } esp_submitted_job;
 
-// A queued job, as if it were submitted again.
+// A pending job that has a partition, as if it were submitted again.
 esp_submission* esp_submission_like(const esp_job* job);
 void esp_submission_free(esp_submission* submission);
 

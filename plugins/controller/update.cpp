@@ -51,7 +51,8 @@ Result<void> update_options(esp_job* job, const esp_submission* changes, const S
     if (std::ranges::none_of(job_options(), [&](auto& each) { return sent(changes, each.name); })) {
         return {};
     }
-    if (!esp_job_is_pending(job)) return failure("it is not pending");
+    if (!esp_job_is_pending(job) || esp_job_partition(job) == nullptr)
+        return failure("it is not pending");
     JobNotes notes(job, site);
     auto record = notes.record();
     const std::unique_ptr<esp_submission, void (*)(esp_submission*)> again(esp_submission_like(job),

@@ -115,14 +115,15 @@ in_both_orders() {
     declines -p three
 }
 
-@test "beside a kept pool an exclusive job gets the GPUs that it asks for, and else all of them" {
+@test "beside a kept pool an exclusive job gets the GPUs that it asks for, and in a partition without one all" {
     three_partitions
+    partition three Nodes=n2
     gpus 4 n1 n2
     pools 'name: special, cores: 1, partitions: [one], nodes: n1'
     cluster '[8 8]'
     allocate -p two -w n1 --exclusive --gres=gpu:1
-    contains "$(scontrol -d show job "$job")" 'GRES=gpu:1(IDX:0)'
+    contains "$(scontrol -d show job "$job")" JOB_GRES=gpu:1
     lands_on '[1 0]' -p one --gres=gpu:3
-    allocate -p two -w n2 --exclusive --gres=gpu:1
-    contains "$(scontrol -d show job "$job")" 'GRES=gpu:4(IDX:0-3)'
+    allocate -p three --exclusive --gres=gpu:1
+    contains "$(scontrol -d show job "$job")" JOB_GRES=gpu:4
 }

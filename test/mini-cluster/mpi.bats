@@ -37,7 +37,7 @@ starts_one_world() {
 }
 
 works_by_ssh() {
-    local -A by_ssh=([openmpi]='--mca plm rsh --hostfile' [mpich]='-launcher ssh -f' [intel]='-bootstrap ssh -f')
+    local -A by_ssh=([openmpi]='--mca plm ^slurm --hostfile' [mpich]='-launcher ssh -f' [intel]='-bootstrap ssh -f')
     batch "printf 'n1\nn1\nn2\nn2\n' >hosts; mpirun ${by_ssh[$stack]} hosts -n 4 $rank" "${four[@]}"
     is_one_world 4 "$out"
     equal "$state $(grep -c "on n2 in job $job " <<<"$out")" 'COMPLETED 2'
@@ -106,7 +106,7 @@ fills_nodes() {
 @test "a child job has its own stack, or none" {
     use mpich
     batch "sbatch --parsable --mpi-stack=mpich -n2 -o %j.out -e %j.err --wrap 'srun $rank; mpirun $rank'
-        sbatch -Q --wait -o plain.out --wrap 'env | grep -c \"^OMPI_\|^SLURM_MPI_TYPE\|espalier/mpi\"'" --mpi-stack=openmpi
+        sbatch -Q --wait -o plain.out --wrap 'env | grep -c \"^OMPI_MCA_plm_rsh\|^SLURM_MPI_TYPE\|espalier/mpi\"'" --mpi-stack=openmpi
     job=$out
     finish
     is_one_world 2 "$(head -n 2 <<<"$out")"
@@ -123,7 +123,7 @@ fills_nodes() {
     use openmpi
     on --root sh -ec 'cd /etc/slurm
         sed -i "s/^NodeName=n.2,5,6,8.\(.*\)/NodeName=n[2,5]\1\nNodeName=n[6,8] Features=mpi\1/" slurm.conf
-        sed -i "s/kind: openmpi,/& constraint: mpi,/" espalier.yaml; scontrol reconfigure'
+        sed -i "s/kind: openmpi/&\n      constraint: mpi/" espalier.yaml; scontrol reconfigure'
     eventually prints 'n[6,8] idle' on sh -c 'sinfo -h -o "%f %N %T" | sed -n "s/^mpi //p"'
     on sh -c 'printf "OpenMPI\r\n" >.mpi-selector'
     batch "srun -o mpi.out.%t $rank" -n8 -c2

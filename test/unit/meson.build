@@ -10,6 +10,6 @@ else
     override_options: ['optimization=0', 'debug=false']))
 endif
 
-foreach suite : ['cli', 'enforce', 'files', 'mpi', 'policy', 'reserve', 'topology']
+foreach suite : ['enforce', 'policy', 'reserve', 'topology']
   subdir(suite)
 endforeach

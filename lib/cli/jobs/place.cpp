@@ -16,19 +16,25 @@ struct Outcome {
     std::optional<std::time_t> start = {};
 };
 
-// The controller's own answer, so that reservations, limits and the site's plugins count too.
-Result<Outcome> live(const Scene& scene, const JobShape& job) {
-    return ask_controller(job).map([&](const Answer& answer) {
-        return Outcome{scene.inventory.known_nodes_in(answer.nodes),
-                       answer.start <= std::time(nullptr), answer.start};
-    });
-}
-
 Result<Outcome> offline(const Scene& scene, const JobShape& job) {
     if (auto nodes = plan_job(scene, job, When::now)) return Outcome{std::move(*nodes)};
     return plan_job(scene, job, When::if_idle).map([](auto&& nodes) {
         return Outcome{nodes, false};
     });
+}
+
+// The controller's own answer, so that reservations, limits and the site's plugins count too.
+Result<Outcome> live(Scene& scene, const JobShape& job) {
+    const auto answer = ask_controller(job);
+    if (answer) {
+        return Outcome{scene.inventory.known_nodes_in(answer->nodes),
+                       answer->start <= std::time(nullptr), answer->start};
+    }
+    // Slurm's test, unlike a real job, gets no nodes beyond those of --nodelist.
+    if (job.required.empty()) return tl::unexpected(answer.error());
+    auto planned = count_members(scene).and_then([&] { return offline(scene, job); });
+    const auto named = scene.inventory.known_nodes_in(job.required).size();
+    return planned && planned->nodes.size() > named ? planned : tl::unexpected(answer.error());
 }
 
 Result<Status> run(const Call& call) {
@@ -37,7 +43,7 @@ Result<Status> run(const Call& call) {
     if (!call.has("topology") && (call.has("config") || call.has("cores") || call.has("busy"))) {
         return wrong_call("--config, --cores and --busy need --topology");
     }
-    const auto scene = scene_for(call);
+    auto scene = scene_for(call);
     if (!scene) return tl::unexpected(scene.error());
     const auto outcome = call.has("topology") ? offline(*scene, *job) : live(*scene, *job);
     if (!outcome) return tl::unexpected(outcome.error());

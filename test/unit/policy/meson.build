@@ -1,5 +1,6 @@
 test('policy', executable('policy-test',
   'job_record_test.cpp',
+  'memory_and_mpi_test.cpp',
   'policy_store_test.cpp',
   'policy_test.cpp',
   'refusal_test.cpp',

@@ -1,0 +1,51 @@
+espalier-options(7)
+
+# NAME
+
+espalier-options - what Espalier adds to sbatch, salloc and srun
+
+# OPTIONS
+
+*--span*=_LEVEL_[@_WAIT_]
+	Wait for nodes under one switch of _LEVEL_: a number, *leaf*, one of the
+	site's names, *best* or *none*. After _WAIT_, written like *--time*, take the
+	best there is.
+
+*--core-pool*=_NAME_
+	Run in this core pool.
+
+*--whole-nodes*[=*fill*,*strict*]
+	Unshared nodes with all their memory and the least waste. With *strict*, only
+	nodes that no pool shares. With *fill*, a bare srun or mpirun starts a task
+	for each core obtained.
+
+*--among*=_LIST_
+	Choose only among these nodes: hostlists and \* patterns, joined by |.
+
+*--on-oom*=*task*|*step*|*job*
+	What ends when the kernel kills a process for memory.
+
+*--mem-warn*=_PERCENT_[:_SIGNAL_]
+	Warn once for each node on which the job reaches this share of its memory,
+	and send _SIGNAL_ there.
+
+*--mem-report*
+	At the end, print each node's peak memory beside the request.
+
+*--mpi-stack*=_NAME_
+	Set the job up for this one of the site's MPI stacks, or for *none*.
+
+# NOTES
+
+Steps keep their job's options. A job submitted from inside a job does not
+inherit them. The job's SystemComment shows them, and *espalier update* changes
+them while it is pending.
+
+# FILES
+
+~/.mpi-selector
+	The name of the stack for jobs that give no *--mpi-stack*.
+
+# SEE ALSO
+
+*espalier*(1), *espalier.yaml*(5), *sbatch*(1)

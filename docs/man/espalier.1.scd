@@ -1,0 +1,119 @@
+espalier(1)
+
+# NAME
+
+espalier - check, see and question a Slurm cluster that runs Espalier
+
+# SYNOPSIS
+
+*espalier* _COMMAND_ [_OPTION_...]
+
+# DESCRIPTION
+
+Every command takes *--help*, which has examples, and *--json*. *--version* also
+names the Slurm that the program was built for. Commands run with the caller's
+own rights in Slurm.
+
+# COMMANDS
+
+## check
+
+Checks slurm.conf, plugstack.conf, cgroup.conf, PAM, topology.conf,
+espalier.yaml and the plugins' Slurm version, and prints every finding as
+_FILE_:_LINE_: _cause_; _remedy_. It needs no controller. If one answers, queued
+jobs that the pools would leave no room are listed.
+
+*--topology* _FILE_, *--config* _FILE_
+	Check only this topology.conf, or this espalier.yaml.
+
+*--slurm-version* _X.Y.Z_
+	Check the plugins against this Slurm, ahead of an upgrade.
+
+*--pam-dir* _DIR_
+	In place of /etc/pam.d.
+
+## setup
+
+Prints the lines that the site still needs, and the order of rolling them out.
+It changes nothing.
+
+## map
+
+Draws the fabric with its load and pools. It takes the *OFFLINE OPTIONS*.
+
+*--job* _JOB_
+	Mark this job's nodes.
+
+*--svg* _FILE_
+	Write a picture instead.
+
+*--lines* _N_
+	Show as much detail as fits _N_ lines; the default is 50.
+
+## explain JOB
+
+For a running job, its placement beside the best on an empty cluster. For a
+pending one, what it waits for, the best on offer now, and what would start it
+sooner. For an ended one, where it ran and any kill for memory.
+
+## update JOB
+
+Changes a pending job's *espalier-options*(7), keeping its place in the queue.
+
+*--drop* _NAMES_
+	Take these options away.
+
+## place
+
+Says where a job would go. It takes *espalier-options*(7), the *OFFLINE OPTIONS*,
+and these of *sbatch*(1): *-N*, *-n*, *-c*, *--ntasks-per-node*,
+*--threads-per-core*, *--mem*, *--mem-per-cpu*, *-G*, *--gpus-per-node*,
+*--gpus-per-task*, *--gres*, *-C*, *-w*, *-x*, *--exclusive*, *--use-min-nodes*,
+*-p*, *-q*, *-A*, *--reservation* and *-t*.
+
+## pools
+
+Shows each core pool's size, cores and use.
+
+## import ibnetdiscover FILE
+
+Prints a topology.conf. Warnings say what was left out.
+
+*--adapters* _PATTERN_
+	Keep only adapters whose name or description matches one of these globs,
+	joined by commas or |.
+
+## mpi list, mpi use NAME, mpi env [NAME]
+
+List the site's MPI stacks; make one the default of your jobs; print shell lines
+that put its compilers first in PATH.
+
+# OFFLINE OPTIONS
+
+*--topology* _FILE_
+	Work from this topology.conf, without a controller.
+
+*--config* _FILE_
+	The espalier.yaml; the default is the site's.
+
+*--cores* _N_
+	Each node's cores. The default is what slurm.conf says of them, or else 1.
+
+*--busy* _NODES_
+	The nodes that are in use.
+
+# ENVIRONMENT
+
+*SLURM_CONF*
+	Where slurm.conf is. The site's other files are beside it.
+
+*NO_COLOR*
+	No colour, even on a terminal.
+
+# EXIT STATUS
+
+0 for success, 1 for an error found or a failure, 2 for a wrong call.
+
+# SEE ALSO
+
+*espalier-options*(7), *espalier.yaml*(5), *espalier-rsh*(1)
