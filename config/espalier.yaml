@@ -29,7 +29,7 @@ placement:
 
 # Cores and memory that only some jobs get. See docs/pools.md and examples/pools.yaml.
 #pools:
-  #- {name: special, cores: 1, memory: 2G, partitions: [one]}
+  #- {name: special, cores: 1, memory: 2G, partitions: [serial]}
 
 # Whole nodes by policy. See docs/exclusive-nodes.md.
 #exclusive:

@@ -74,14 +74,20 @@ require_image() {
     } 9>"$checkout/.cache/image-$1.lock"
 }
 
-build_image() {
-    local base variable options=(--network=host --force-rm "${ulimits[@]}" "${cgroup_flags[@]}")
-    require_base "${debian_suite[$1]}"
+# build_with_engine ARGUMENT...: builds $image, with the host's network and proxy.
+build_with_engine() {
+    local variable options=(--network=host --force-rm "${ulimits[@]}" "${cgroup_flags[@]}")
     [[ $engine_name != podman ]] || options+=(--pull-never --layers=false)
     for variable in http_proxy https_proxy no_proxy; do
         [[ -z ${!variable-} ]] || options+=(--build-arg "$variable=${!variable}")
     done
+    "${engine[@]}" build "${options[@]}" --tag "$image" "$@"
+}
+
+build_image() {
+    local base
+    require_base "${debian_suite[$1]}"
     say "installing Slurm $1 and the build tools in an image (once)"
-    quietly "build the image for Slurm $1" "${engine[@]}" build "${options[@]}" \
-        --build-arg "BASE=$base" --tag "$image" --file "$checkout/docker/Dockerfile" "$checkout"
+    quietly "build the image for Slurm $1" build_with_engine \
+        --build-arg "BASE=$base" --file "$checkout/docker/Dockerfile" "$checkout"
 }

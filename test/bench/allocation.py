@@ -78,8 +78,9 @@ def measure(layout, count, seconds):
         times = [[log[job] for job in own] for log, own in zip(logged, ids)]
         stock, ours, pooled = map(statistics.median, times)
         tails = [percentile(each, 0.99) for each in times]
-        print(f"| {kind} | {len(ids[0])} | {stock:.1f} | {ours:.1f} | {ours / stock:.3f} | {tails[0]:.1f} | {tails[1]:.1f}"
-              f" | {tails[1] / tails[0]:.3f} | {pooled / ours - 1:+.0%} | {len(bounded.intersection(ids[1]))} |")
+        print(f"| {kind} | {len(ids[0])} | {stock:.1f} | {ours:.1f} | {ours / stock:.3f} | {tails[0]:.1f}"
+              f" | {tails[1]:.1f} | {tails[1] / tails[0]:.3f}"
+              f" | {pooled / ours - 1:+.0%} | {len(bounded.intersection(ids[1]))} |")
         medians[kind] = stock, ours
     print(f"\nThe controller's memory: {memory[0]:.0f} MB stock, {memory[1] - memory[0]:+.0f} MB with Espalier.")
     return medians

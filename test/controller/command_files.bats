@@ -8,7 +8,7 @@ load harness
 # dump CABLE...: each is A=B. A name in capitals is a switch, and any other HOST:ADAPTER.
 dump() { python3 -IS "$HARNESS/dump.py" "$@" >dump.txt; }
 
-compute=(n{1,2}:mlx5_0=A n{3,4}:mlx5_0=B {A,B}={S,U})
+compute=(n{1,2}:mlx5_0=A n{3,4}:mlx5_0=B {A,B}"="{S,U})
 
 # controller_takes FILE: a real one starts with it, with all the nodes that it lists.
 controller_takes() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Memory limits with real cgroups. The cluster's policy has on_oom: job.
-# shellcheck disable=SC2016,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
 
 load helpers
 

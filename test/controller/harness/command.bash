@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The espalier command.
-# shellcheck disable=SC2154 # bats sets output.
+# shellcheck disable=SC2034,SC2154 # The files of the harness share their variables.
 
 espalier() { timeout 60 "$ESPALIER_PREFIX/bin/espalier" "$@"; }
 

@@ -22,6 +22,7 @@ def describe(name):
 
 print("# Topology file")
 for name, others in peers.items():
-    print(f"\nvendid=0x2c9\n{'Switch' if name.isupper() else 'Ca'}\t{len(others)} {identify(name)}\t\t# {describe(name)}")
+    kind = "Switch" if name.isupper() else "Ca"
+    print(f"\nvendid=0x2c9\n{kind}\t{len(others)} {identify(name)}\t\t# {describe(name)}")
     for port, other in enumerate(others, 1):
         print(f"[{port}]\t{identify(other)}[{peers[other].index(name) + 1}]\t\t# {describe(other)} lid 1 4xHDR")
