@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -31,7 +32,9 @@ struct Value {
     template <typename T>
     Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
-    std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, List, Record> held;
+    std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, List,
+                 std::shared_ptr<const Record>>
+        held;
 };
 
 struct Field {
@@ -39,7 +42,7 @@ struct Field {
     Value value;
 };
 
-inline Value::Value(Record record) : held(std::move(record)) {}
+inline Value::Value(Record record) : held(std::make_shared<const Record>(std::move(record))) {}
 
 // In ASCII. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Value& value);

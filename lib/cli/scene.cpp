@@ -28,7 +28,6 @@ Result<void> lay_out(Scene& scene, std::span<const SwitchSpec> switches, Result<
 
 // False if slurm.conf has none of the file's nodes, and so is another cluster's.
 bool take_nodes_from(SlurmConf conf, TopologyFile& file, Scene& scene) {
-    if (!conf.readable) return false;
     std::unordered_map<std::string_view, NodeId> ids;
     for (const auto& spec : conf.specs)
         ids.emplace(conf.inventory.nodes[index_of(spec.id)].name, spec.id);
@@ -63,9 +62,15 @@ Result<Scene> offline_scene(const Call& call, const std::string& path) {
     auto file = load_topology(path);
     if (!file) return tl::unexpected(file.error());
     Scene scene;
-    const auto conf = find_slurm_conf();
-    const bool is_site =
-        conf && !call.has("cores") && take_nodes_from(read_slurm_conf(*conf), *file, scene);
+    bool is_site = false;
+    if (const auto found = find_slurm_conf(); found && !call.has("cores")) {
+        auto conf = read_slurm_conf(*found);
+        if (conf.findings.errors() > 0) {
+            return failure(describe(conf.findings.first_error()) +
+                           "; --cores works without that file");
+        }
+        is_site = take_nodes_from(std::move(conf), *file, scene);
+    }
     if (!is_site) assume_nodes(std::move(file->nodes), cores, scene);
     for (const auto& spec : scene.specs) scene.load.push_back({true, spec.cpus});
     if (const auto list = call.value("busy")) {

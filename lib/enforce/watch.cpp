@@ -193,7 +193,7 @@ Lines Watch::task_exited() {
 }
 
 Lines Watch::script_exited() {
-    const auto own = task_exited();
+    auto own = task_exited();
     const bool others_may_end_it =
         job_.leader != 0 || (job_.rules.on_oom == OnOom::job && job_.nodes > 1);
     if (!job_.rules.report && !others_may_end_it) return own;

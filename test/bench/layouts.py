@@ -5,7 +5,7 @@ import itertools
 import math
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 TREES = {1024: (4, 4, 4, 16), 10240: (8, 8, 8, 20), 40960: (16, 16, 8, 20)}
@@ -27,6 +27,7 @@ class Layout:
     cores: list  # by node
     paths: list  # by node: its switch on each level, from the leaf up
     gpu_nodes: set
+    settings: dict = field(default_factory=dict)  # by node: more for its line in slurm.conf
 
     def leaves(self):
         found = defaultdict(list)
@@ -49,10 +50,10 @@ class Layout:
         """One line for each kind of node, as sites write them."""
         kinds = defaultdict(list)
         for node, cores in enumerate(self.cores):
-            kinds[cores, node in self.gpu_nodes].append(node)
+            kinds[cores, node in self.gpu_nodes, self.settings.get(node, "")].append(node)
         return [f"NodeName={hostlist(nodes)} NodeAddr={','.join(['127.0.0.1'] * len(nodes))} CoresPerSocket={cores} "
-                f"RealMemory={2000 * cores}" + (f" Gres=gpu:{GPUS}" if gpus else "")
-                for (cores, gpus), nodes in kinds.items()]
+                f"RealMemory={2000 * cores} {more}" + (f" Gres=gpu:{GPUS}" if gpus else "")
+                for (cores, gpus, more), nodes in kinds.items()]
 
 
 def tree(fanouts, sizes=(8, 12, 16, 24), gpus=True):

@@ -147,6 +147,7 @@ std::string remove_facts(std::string_view comment) {
 
 std::vector<std::string> report_lines(const std::vector<PeakFact>& peaks, std::size_t job_nodes) {
     std::vector<std::string> lines;
+    lines.reserve(peaks.size() + 1);
     for (const auto& peak : peaks) {
         lines.push_back(
             fmt::format("memory on {}: peak {}M of {}M requested ({}%, file cache included)",

@@ -60,6 +60,9 @@ tl::expected<std::vector<Device>, Finding> read_ibnetdiscover(std::string_view t
             Finding::Severity::error, {path, line}, cause + "; run 'ibnetdiscover >FILE' again"});
     };
     if (text.find('\0') != text.npos) return fault(1, "it is binary or UTF-16, not plain text");
+    if (text.find('\n') == text.npos && text.find('\r') != text.npos) {
+        return fault(1, "its lines end in a bare carriage return (CR)");
+    }
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     std::vector<Device> devices;
     std::unordered_map<std::string, std::size_t> by_guid;
