@@ -6,7 +6,9 @@
 #include "cli/hostlist.hpp"
 #include "cli/input.hpp"
 #include "cli/inventory.hpp"
+#include "cli/rsh/process.hpp"
 #include "compat/client_api.h"
+#include "policy/text.hpp"
 #include "topology/idle_cluster.hpp"
 
 namespace espalier::cli {
@@ -58,29 +60,63 @@ Inventory inventory_of(const Cluster& cluster) {
     return inventory;
 }
 
-Result<std::vector<SwitchSpec>> load_switches(const Inventory& inventory) {
+struct SwitchRow {
+    std::string name;
+    bool is_leaf = true;
+    std::string below;
+};
+
+Result<std::vector<SwitchRow>> switches_by_library() {
     topo_info_response_msg_t* answer = nullptr;
     if (slurm_load_topo(&answer) != SLURM_SUCCESS) return slurm_failure("list the switches");
     if (answer == nullptr) return {};
     const std::shared_ptr<topo_info_response_msg_t> owner(answer, slurm_free_topo_info_msg);
     std::uint32_t count = 0;
     const auto* first = esp_switch_table(answer, &count);
-    const std::span table(first, count);
+    std::vector<SwitchRow> rows;
+    for (const auto& each : std::span(first, count)) {
+        rows.push_back({text_of(each.name), each.level == 0,
+                        text_of(each.level == 0 ? each.nodes : each.switches)});
+    }
+    return rows;
+}
+
+Result<std::vector<SwitchRow>> switches_by_scontrol() {
+    unsetenv("SLURM_TOPO_LEN");
+    const auto lines = rsh::lines_from({"scontrol", "show", "topology"});
+    if (!lines) return failure(lines.error().message + "; it must be in PATH to list the switches");
+    std::vector<SwitchRow> rows;
+    for (const auto& line : *lines) {
+        std::map<std::string_view, std::string> fields;
+        for (const auto word : split(line, ' ')) {
+            const auto equals = word.find('=');
+            fields[word.substr(0, equals)] = word.substr(equals + 1);
+        }
+        if (!fields.contains("SwitchName")) continue;
+        const bool is_leaf = fields["Level"] == "0";
+        rows.push_back({fields["SwitchName"], is_leaf, fields[is_leaf ? "Nodes" : "Switches"]});
+    }
+    return rows;
+}
+
+Result<std::vector<SwitchSpec>> load_switches(const Inventory& inventory) {
+    const auto rows = ESP_LIBSLURM_LISTS_SWITCHES ? switches_by_library() : switches_by_scontrol();
+    if (!rows) return tl::unexpected(rows.error());
+    const auto& table = *rows;
 
     std::unordered_map<std::string, std::size_t> nodes;
     std::unordered_map<std::string, std::size_t> switches;
     for (std::size_t at = 0; at < inventory.nodes.size(); ++at)
         nodes[inventory.nodes[at].name] = at;
-    for (std::size_t at = 0; at < table.size(); ++at) switches[text_of(table[at].name)] = at;
+    for (std::size_t at = 0; at < table.size(); ++at) switches[table[at].name] = at;
 
     std::vector<SwitchSpec> specs;
     for (const auto& each : table) {
-        auto& spec = specs.emplace_back(SwitchSpec{text_of(each.name), {}, {}});
-        const bool leaf = each.level == 0;
+        auto& spec = specs.emplace_back(SwitchSpec{each.name, {}, {}});
+        const bool leaf = each.is_leaf;
         const auto& known = leaf ? nodes : switches;
         // The table repeats the file, with any names that Slurm went on to ignore.
-        for (const auto& name :
-             expand_hostlist(text_of(leaf ? each.nodes : each.switches)).value_or(Names{})) {
+        for (const auto& name : expand_hostlist(each.below).value_or(Names{})) {
             const auto found = known.find(name);
             if (found == known.end()) continue;
             if (leaf) {

@@ -2,7 +2,9 @@
 #include "policy/comment.hpp"
 
 #include <fmt/chrono.h>
+
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "policy/text.hpp"
 
@@ -48,7 +50,11 @@ std::string describe_options(const JobRecord& record, const Span& span, const Le
 }
 
 std::string signed_comment(std::string_view state, std::string_view options) {
-    return fmt::format("{}{}{}{}", signature, state, options.empty() ? "" : "; ", options);
+    auto text = fmt::format("{}{}{}{}", signature, state, options.empty() ? "" : "; ", options);
+    // A burst buffer plugin may pass the comment to slurmdbd, which puts it into SQL as it is.
+    std::ranges::replace(text, '\'', '"');
+    std::ranges::replace(text, '\\', '/');
+    return text;
 }
 
 std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes,

@@ -70,6 +70,10 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.exclusive = value == "1";
         return record.exclusive;
     }
+    if (name == "also_exclusive") {
+        record.also_exclusive = value == "1";
+        return record.also_exclusive;
+    }
     if (name == "core_spec") {
         record.core_spec = parse_digits<std::uint16_t>(value);
         return record.core_spec.has_value();
@@ -96,6 +100,7 @@ std::string encode_record(const JobRecord& record) {
     if (record.whole_nodes) text += " whole=" + format_whole_nodes(*record.whole_nodes);
     if (!record.among.empty()) text += " among=" + record.among;
     if (record.exclusive) text += " exclusive=1";
+    if (record.also_exclusive) text += " also_exclusive=1";
     if (record.core_spec) text += fmt::format(" core_spec={}", *record.core_spec);
     if (record.priority) text += fmt::format(" priority={}", *record.priority);
     return text + encode_fields(record.memory) + encode_fields(record.mpi);

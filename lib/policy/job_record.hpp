@@ -22,6 +22,7 @@ struct JobRecord {
     std::optional<std::time_t> span_wait_began;  // when the job could first have started
     std::string core_pool = {};
     std::optional<WholeNodes> whole_nodes = {};
+    bool also_exclusive = false;  // it would be, without --whole-nodes
     std::string among = {};
     MemoryOptions memory = {};
     MpiOptions mpi = {};

@@ -13,6 +13,8 @@ ESP_BEGIN_C
 // libslurm exports these for its callers, but no header declares them.
 void slurm_free_will_run_response_msg(void* answer);
 char* slurm_job_state_string(uint32_t state);
+int64_t slurm_bit_size(void* bitmap);
+int slurm_bit_test(void* bitmap, int64_t bit);
 
 // Of a job that was loaded with SHOW_DETAIL.
 uint32_t esp_cpus_on_nth_node(const job_resources_t* resources, uint32_t position);
@@ -30,23 +32,20 @@ ESP_BEGIN_C
 const char* slurm_job_state_reason_string(enum job_state_reason reason);
 ESP_END_C
 
-// The answer is the topology plugin's own. That of topology/tree begins like the message itself.
+// slurm_load_topo() needs the topology plugin, which loads only in Slurm's own programs.
+#define ESP_LIBSLURM_LISTS_SWITCHES false
+
 static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t* answer,
                                                   uint32_t* count) {
-    struct tree {
-        uint32_t count;
-        topo_info_t* table;
-    };
-    const dynamic_plugin_data_t* info = answer->topo_info;
+    (void)answer;
     *count = 0;
-    if (!info || !info->data || info->plugin_id != TOPOLOGY_PLUGIN_TREE) return NULL;
-    *count = ((const struct tree*)info->data)->count;
-    return ((const struct tree*)info->data)->table;
+    return NULL;
 }
 
 #else
 
 #define ESP_INCLUDES_FROM_TOP_FOLDER 0
+#define ESP_LIBSLURM_LISTS_SWITCHES true
 #define ESP_MAX_SWITCH_NAME SIZE_MAX
 #define ESP_MULTIFACTOR_BY_DEFAULT false
 #define ESP_CONS_TRES_BY_DEFAULT false

@@ -55,7 +55,22 @@ static bool collect_rows(forecast* all) {
     return true;
 }
 
-// Slurm applies DefCpuPerGPU and DefMemPerGPU only during its own test.
+static int is_cpus_per_gpu(void* setting, void* unused) {
+    (void)unused;
+    return ((const job_defaults_t*)setting)->type == JOB_DEF_CPU_PER_GPU;
+}
+
+static uint64_t default_cpus_per_gpu(const job_record_t* job) {
+    esp_list* const lists[] = {job->part_ptr->job_defaults_list, slurm_conf.job_defaults_list};
+    for (size_t at = 0; at < 2; at++) {
+        const job_defaults_t* found =
+            lists[at] ? list_find_first(lists[at], is_cpus_per_gpu, NULL) : NULL;
+        if (found) return found->value;
+    }
+    return 0;
+}
+
+// Slurm applies DefCpuPerGPU and DefMemPerGPU only during its own test, and leaves them in the job.
 static bool collect_gres(forecast* all) {
     const job_record_t* job = all->job;
     if (!job->gres_list_req) return true;
@@ -66,7 +81,10 @@ static bool collect_gres(forecast* all) {
     esp_list_iterator* each = list_iterator_create(job->gres_list_req);
     for (const gres_state_t* asked; foreseeable && (asked = list_next(each));) {
         const gres_job_state_t* wanted = asked->gres_data;
-        foreseeable = all->gres_count < most_gres && !(has_defaults && wanted->gres_per_task);
+        const bool of_another_partition = wanted->def_cpus_per_gres && !wanted->cpus_per_gres &&
+                                          wanted->def_cpus_per_gres != default_cpus_per_gpu(job);
+        foreseeable = all->gres_count < most_gres && !of_another_partition &&
+                      !(has_defaults && wanted->gres_per_task);
         if (foreseeable) all->gres[all->gres_count++] = asked;
     }
     list_iterator_destroy(each);
@@ -81,7 +99,10 @@ static void read_job(forecast* all, const esp_view* view) {
     all->least_cpus = MAX(MAX(tasks, 1) * task_cpus, given32(details->pn_min_cpus));
     all->cpu_unit = esp_cpu_unit(details);
     const uint32_t threads = details->mc_ptr ? given16(details->mc_ptr->threads_per_core) : 0;
-    all->threads_per_core = threads ? threads : UINT16_MAX;
+    // There, Slurm may count every thread for the CPUs that go with a GPU.
+    const bool overruled =
+        all->job->gres_list_req && (slurm_conf.select_type_param & CR_ONE_TASK_PER_CORE);
+    all->threads_per_core = threads && !overruled ? threads : UINT16_MAX;
     all->exclusive = ESP_TAKES_WHOLE_NODES(details) || (view && view->all_cores);
     all->counts_memory = slurm_conf.select_type_param & CR_MEMORY;
     const bool all_memory = view && view->all_memory && esp_memory_is_default(all->job);

@@ -20,6 +20,7 @@ const char* typed(const esp_submission* submission, std::string_view option) {
 void set_exclusiveness(esp_submission* submission, const Fit& fit, JobRecord& record) {
     const auto job = esp_submission_read(submission, nullptr);
     if (!job.exclusive && !job.specialises_cores && !record.whole_nodes) return;
+    record.also_exclusive = record.whole_nodes && (job.exclusive || job.specialises_cores);
     esp_submission_set_exclusive(submission, !fit.leaves_cores);
     if (!fit.leaves_cores) return;
     record.exclusive = !record.whole_nodes;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "compat/daemon.h"
 #include "compat/job.h"
@@ -68,12 +69,17 @@ Result<void> update_options(esp_job* job, const esp_submission* changes, const S
         if (auto done = change_stack(name, site.policy.mpi, record); !done) return done;
     }
     const bool gives_up_nodes = notes.record().whole_nodes && !record.whole_nodes;
-    if (gives_up_nodes) esp_submission_set_exclusive(again.get(), false);
+    if (gives_up_nodes) {
+        esp_submission_set_exclusive(again.get(), false);
+        record.exclusive = std::exchange(record.also_exclusive, false);
+    } else if (record.whole_nodes && !notes.record().whole_nodes) {
+        record.also_exclusive =
+            std::exchange(record.exclusive, false) || esp_job_read_traits(job).asked_exclusive;
+    }
     if (const auto fit = check_fit(again.get(), record, site); !fit) {
         return tl::unexpected(fit.error());
     }
     if (gives_up_nodes) esp_job_set_exclusive(job, false);
-    if (record.whole_nodes) record.exclusive = false;
     notes.set_record(record);
     if (record.priority) esp_job_try_again(job, *record.priority);
     JobNotes updated(job, site);

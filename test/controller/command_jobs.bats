@@ -9,6 +9,11 @@ load harness
     cluster '([8 0][8 0])([8 8][0 0])'
     allocate -N2 --exclusive
     contains "$(espalier explain "$job")" 'n[5-6]: level 1 (leaf C), 1 leaf, 2 nodes' 'no better'
+    cancel "$job"
+    allocate -N2-3 --exclusive
+    equal "$(espalier explain "$job" --json | json 'j["best_if_idle"]["node_count"]')" 3
+    cancel "$job"
+    allocate -N2 --exclusive
     allocate -n16
     equal "$(espalier explain "$job" --json | json 'j["placement"]["level"], j["best_if_idle"]["level"], j["is_best"]')" '(2, 1, False)'
 }
@@ -55,6 +60,35 @@ load harness
     holds all '[0 8][8 8]'
 }
 
+@test "taking --whole-nodes away leaves the job's own --exclusive" {
+    cluster '[7]'
+    submit --exclusive --whole-nodes
+    first=$job
+    submit --exclusive
+    espalier update "$job" --whole-nodes
+    for each in "$first" "$job"; do espalier update "$each" --drop whole-nodes; done
+    stays_pending "$job"
+    vacate n1
+    runs_on "$first" '[8]'
+    cancel "$first"
+    runs_on "$job" '[8]'
+}
+
+@test "arrays and heterogeneous jobs are named as in Slurm" {
+    cluster '[8 8]'
+    submit --array=1-4 --exclusive
+    eventually holds all '[8 8]'
+    scancel "${job}_1"
+    espalier update "$job" --span=leaf
+    contains "$(espalier explain "${job}_4")" PENDING 'waiting for level 1'
+    fails_in_one_line 1 'there is no job' explain "${job}_9"
+    submit -n1 : -n1
+    fails_in_one_line 1 "such as $job+0" update "$job" --span=leaf
+    espalier update "$job+1" --among=n2
+    comment_has "$job+1" --among=n2
+    lacks "$(comment_of "$job+0")" among
+}
+
 @test "an ordinary user changes and sees only what Slurm allows" {
     conf PrivateData=jobs
     cluster '[0 0]'
@@ -76,25 +110,29 @@ load harness
 }
 
 @test "an ended job is explained from accounting, after the controller has forgotten it" {
-    conf MinJobAge=2
-    scheduler_parameters batch_sched_delay=0
+    with_slurmd
     prepare_cluster '[8 8][8 8]'
     start_accounting
     start_controller
-    allocate -J bygone -n16
-    scancel "$job"
-    eventually job_is "$job" CANCELLED
-    contains "$(espalier explain "$job")" CANCELLED 'ran on     n[1-2]: level 1 (leaf A)'
-    eventually contains_in_accounting "$job" 'leaf A'
+    start_nodes
+    submit -J bygone -n16 --mem=300M
+    eventually has_started "$job"
+    # As the watcher ends a job; these nodes have no cgroups.
+    python3 -IS -c 'import ctypes, os, sys; slurm = ctypes.CDLL("libslurm.so", os.RTLD_GLOBAL); slurm.slurm_init(None)
+sys.exit(slurm.slurm_complete_job(int(sys.argv[1]), 253))' "$job"
+    eventually job_is "$job" OUT_OF_MEMORY
+    contains "$(espalier explain "$job")" OUT_OF_MEMORY 'ran on     n[1-2]: level 1 (leaf A)'
+    eventually accounting_has "$job" OUT_OF_MEMORY
     stop_controller
     rm state/job_state*
     start_controller
     run ! scontrol show job "$job"
-    contains "$(espalier explain "$job")" '(bygone): CANCELLED' 'ran on     n[1-2]: level 1 (leaf A)'
+    contains "$(espalier explain "$job")" '(bygone): OUT_OF_MEMORY' 'ran on     n[1-2]: level 1 (leaf A)' \
+        'out of memory, with 300M on each node'
     fails_in_one_line 1 'there is no job 999' explain 999
 }
 
-contains_in_accounting() { contains "$(sacct -X -P -j "$1" -o SystemComment)" "$2"; }
+accounting_has() { contains "$(sacct -X -P -j "$1" -o State)" "$2"; }
 
 @test "place agrees with the controller, live and from the files" {
     seven_and_one

@@ -83,8 +83,8 @@ batch() {
 
 @test "the count survives a restart of the controller, and --export=NONE" {
     cluster '[4/4 4/4 6/6]'
-    submit "${fill[@]:1}" -N3 --export=NONE -o out --wrap 'until [ -e go ]; do sleep 0.1; done; ./tally'
-    eventually has_started "$job"
+    submit "${fill[@]:1}" -N3 --export=NONE -o out --wrap 'touch began; until [ -e go ]; do sleep 0.1; done; ./tally'
+    eventually test -e began
     restart_controller
     touch go
     eventually grep -qx '4 4 6' out

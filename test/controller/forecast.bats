@@ -31,3 +31,11 @@ load harness
     lands_on '[0][100][0]' -n100
     declines -N1 -n101
 }
+
+@test "the CPUs that go with a GPU in another of the job's partitions" {
+    gpus 1 n{1..5}
+    partition first Nodes=n1,n3 DefCpuPerGPU=8 PriorityTier=2
+    partition second
+    cluster '[4 4][8 0][8]'
+    lands_on '[1 1][0 0][0]' -p first,second -N2 --gres=gpu:1
+}

@@ -87,6 +87,8 @@ load harness
     allocate -p one --mem=1000
     scontrol requeuehold "$outsider"
     eventually job_is "$outsider" PENDING
+    # slurmd refuses a launch within a second of the kill before it.
+    eventually clock_has_passed $((EPOCHSECONDS + 1))
     scontrol update JobId="$outsider" StartTime=now
     scontrol release "$outsider"
     runs_on "$outsider" '[7]'

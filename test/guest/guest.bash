@@ -24,7 +24,7 @@ guest_site() {
     sockets_per_node 2
     threads_per_core 2
     conf ProctrackType=proctrack/cgroup TaskPlugin=task/cgroup,task/affinity PrologFlags=contain \
-        DefMemPerCPU=100 MessageTimeout=60
+        DefMemPerCPU=100 MessageTimeout=60 SlurmdTimeout=300
     cgroup_conf CgroupPlugin=cgroup/v2 IgnoreSystemd=yes ConstrainCores=yes ConstrainRAMSpace=yes
 }
 

@@ -9,7 +9,9 @@ struct EndedJob {
     std::string name;
     std::uint32_t state = 0;
     std::string nodes;
-    std::string comment;
+    std::uint64_t memory = 0;  // as in pn_min_memory
+    // Slurm does not pass SystemComment on to accounting, so this is all that is left of a kill.
+    std::vector<std::pair<std::string, std::string>> killed_steps = {};  // each with its nodes
 };
 
 // Its last run, from slurmdbd. Unset if that has no such job, or hides it from the caller.

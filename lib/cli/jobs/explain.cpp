@@ -88,6 +88,24 @@ public:
         tell_memory(comment);
     }
 
+    void tell_accounted(const EndedJob& job) {
+        add_place("placement", "ran on", scene_.inventory.known_nodes_in(job.nodes));
+        List kills;
+        std::string where;
+        for (const auto& [step, nodes] : job.killed_steps) {
+            kills.emplace_back(Record{
+                {"node", nodes}, {"step", step}, {"limit_mb", {}}, {"peak_mb", {}}, {"ended", {}}});
+            where += fmt::format("{} step {} on {}", where.empty() ? " in" : ",", step, nodes);
+        }
+        record_.insert(record_.end(), {{"memory_kills", kills}, {"memory_peaks", List{}}});
+        if (kills.empty() && (job.state & JOB_STATE_BASE) != JOB_OOM) return;
+        const auto asked = job.memory & ~MEM_PER_CPU;
+        say("killed",
+            fmt::format("out of memory{}, with {} {}; the job's error output has the figures",
+                        where, asked > 0 ? fmt::format("{}M", asked) : "all of it",
+                        (job.memory & MEM_PER_CPU) != 0 ? "for each CPU" : "on each node"));
+    }
+
     void print(bool as_json) const {
         if (as_json) return print_json(record_);
         for (const auto& line : lines_) fmt::print("{}\n", escaped(line));
@@ -134,6 +152,10 @@ private:
         if (job.priority == 0 && job.state_reason != FAIL_BAD_CONSTRAINTS)
             return "scontrol release " + id_;
         if (plan_job(scene_, shape, When::now)) {
+            const auto reason = job.state_reason;
+            if (reason != WAIT_NO_REASON && reason != WAIT_PRIORITY && reason != WAIT_RESOURCES) {
+                return "it fits now; 'man squeue' explains Slurm's reason";
+            }
             return "it fits now, so no option of Espalier's holds it back; behind other jobs, a "
                    "shorter "
                    "TimeLimit lets backfill start it sooner";
@@ -171,7 +193,7 @@ Result<Status> explain_from_accounting(const Scene& scene, const JobName& name, 
     const auto& job = *found;
     if (!job) return no_such_job(name);
     Explanation explanation(scene, name, job->name, job->state);
-    explanation.tell_ended(job->nodes, job->comment);
+    explanation.tell_accounted(*job);
     explanation.print(as_json);
     return Status::ok;
 }

@@ -5,6 +5,7 @@
 #include <slurm/slurm_errno.h>
 #include <algorithm>
 
+#include "compat/client_api.h"
 #include "policy/text.hpp"
 
 namespace espalier::cli {
@@ -45,7 +46,9 @@ std::string gres_in(const char* resources) {
 bool is_named(const Job& job, const JobName& name) {
     if (name.component) return job.het_job_id == name.id && job.het_job_offset == *name.component;
     if (!name.task) return job.job_id == name.id;
-    const bool waits_in_array = job.array_task_str != nullptr;
+    const bool waits_in_array = job.array_bitmap != nullptr &&
+                                *name.task < slurm_bit_size(job.array_bitmap) &&
+                                slurm_bit_test(job.array_bitmap, *name.task) != 0;
     return job.array_job_id == name.id && (job.array_task_id == *name.task || waits_in_array);
 }
 
@@ -104,8 +107,8 @@ JobShape shape_of(const Job& job) {
     JobShape shape;
     const auto asked = text_of(job.tres_req_str);
     // Once a job runs, Slurm tells only the least that it asked for.
-    const auto least = std::max(count_in(asked, "node="), 1U);
-    if (!is_pending(job) && least > 1 && least == job.num_nodes) shape.max_nodes = least;
+    auto least = std::max(count_in(asked, "node="), 1U);
+    if (!is_pending(job) && least > 1) shape.max_nodes = least = job.num_nodes;
     if (is_pending(job)) shape.max_nodes = given(job.max_nodes, NO_VAL);
     shape.min_nodes = shape.max_nodes > 0 ? std::min(least, shape.max_nodes) : 0;
     shape.cpus_per_task = std::max(given(job.cpus_per_task, NO_VAL16), 1U);

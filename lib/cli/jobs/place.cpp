@@ -32,6 +32,9 @@ Result<Outcome> live(Scene& scene, const JobShape& job) {
     }
     // Slurm's test, unlike a real job, gets no nodes beyond those of --nodelist.
     if (job.required.empty()) return tl::unexpected(answer.error());
+    auto anywhere = job;
+    anywhere.required.clear();
+    if (const auto other = ask_controller(anywhere); !other) return tl::unexpected(other.error());
     auto planned = count_members(scene).and_then([&] { return offline(scene, job); });
     const auto named = scene.inventory.known_nodes_in(job.required).size();
     return planned && planned->nodes.size() > named ? planned : tl::unexpected(answer.error());

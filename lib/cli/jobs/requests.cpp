@@ -121,8 +121,8 @@ int send_options(const JobName& job, const std::map<std::string, std::string>& o
     // The tasks of an array that have started keep their options.
     error = ESLURM_JOB_NOT_PENDING;
     for (const int code : std::span(tasks->error_code, tasks->job_array_count)) {
-        if (code != ESLURM_JOB_NOT_PENDING && (code != 0 || error == ESLURM_JOB_NOT_PENDING))
-            error = code;
+        if (code == ESLURM_JOB_NOT_PENDING || code == ESLURM_JOB_FINISHED) continue;
+        if (code != 0 || error == ESLURM_JOB_NOT_PENDING) error = code;
     }
     slurm_free_job_array_resp(tasks);
     return error;

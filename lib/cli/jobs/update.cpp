@@ -57,6 +57,10 @@ Result<Status> run(const Call& call) {
     if (const auto scene = live_scene(); scene && !scene->runs_espalier) {
         return failure("the controller does not run Espalier; see 'espalier setup'");
     }
+    if ((*job)->het_job_id == name->id && !name->component) {
+        return failure(
+            fmt::format("each component has its own options; name one, such as {}+0", name->id));
+    }
     const bool is_array = (*job)->array_job_id != 0;
     errno = is_pending(**job) || is_array ? send_options(*name, *changes) : ESLURM_JOB_NOT_PENDING;
     if (errno == ESLURM_JOB_NOT_PENDING) {

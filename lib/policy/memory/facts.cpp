@@ -17,7 +17,7 @@ constexpr std::string_view kill_mark = "espalier: oom ";
 constexpr std::string_view peak_mark = "espalier: peak ";
 constexpr std::array<std::string_view, 3> hit_names{"job", "step", "node"};
 
-// Slurm's accounting puts the comment into SQL as it is, so nothing else may get in.
+// The comment may reach slurmdbd, which puts it into SQL as it is, so nothing else may get in.
 bool is_name(std::string_view text) {
     constexpr std::size_t longest = 255;
     return !text.empty() && text.size() <= longest &&

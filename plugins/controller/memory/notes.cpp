@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Keeps what the nodes report of a job's memory in its SystemComment, and so in accounting.
+// Keeps what the nodes report of a job's memory in its SystemComment.
 
 #include "compat/job.h"
 #include "compat/memory_notes.h"

@@ -136,6 +136,8 @@ END
     if [[ $(getent ahostsv4 "$HOSTNAME") == '127.0.0.1 '* ]]; then
         echo CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
     fi
+    # A node that was busy at a restart of the controller is asked again after a third of this.
+    [[ -z $real_nodes ]] || echo SlurmdTimeout=60
     # A ping that is never answered never times out, and a job whose prolog never ends is never
     # sent to a node: it holds its resources, and gives them back at once when cancelled.
     [[ -n $real_nodes ]] ||

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "../catch.hpp"
+#include "policy/comment.hpp"
 #include "policy/job_record.hpp"
 #include "policy/memory/facts.hpp"
 #include "policy/mpi/selector.hpp"
@@ -46,6 +47,11 @@ TEST_CASE("facts about memory join Espalier's comment, and leave another's alone
           "espalier: peak n1=12M/200M");
     CHECK(read_facts(comment) == facts);
     CHECK(add_facts("burst buffer", facts) == "burst buffer");
+}
+
+TEST_CASE("a comment has nothing that would end a text in SQL") {
+    CHECK(signed_comment(unfit_state("has account o'neil\\"), "").find_first_of("'\\") ==
+          std::string::npos);
 }
 
 TEST_CASE("a stack is chosen by the option, then the selector, then the partition's default") {
