@@ -23,7 +23,7 @@ def fill(slurm, layout):
 
 def cycle(layout, espalier, pending, seconds):
     """Returns the length of the first cycle in seconds, and the jobs that it planned."""
-    parameters = (f"sched_interval=-1,defer,bf_interval=2,bf_max_time={seconds},bf_max_job_test={pending},"
+    parameters = (f"sched_interval=-1,bf_interval=2,bf_max_time={seconds},bf_max_job_test={pending},"
                   "bf_continue,bf_yield_interval=10000000,bf_yield_sleep=1000")
     draw = random.Random(5)
     with Controller(layout, espalier, settings=["SchedulerParameters=" + parameters]) as slurm:
