@@ -116,7 +116,7 @@ load harness
     start_controller
     start_nodes
     submit -J bygone -n16 --mem=300M
-    eventually has_started "$job"
+    eventually accounting_has "$job" RUNNING
     # As the watcher ends a job; these nodes have no cgroups.
     python3 -IS -c 'import ctypes, os, sys; slurm = ctypes.CDLL("libslurm.so", os.RTLD_GLOBAL); slurm.slurm_init(None)
 sys.exit(slurm.slurm_complete_job(int(sys.argv[1]), 253))' "$job"

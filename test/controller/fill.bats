@@ -81,9 +81,10 @@ batch() {
     equal "$(head -n 1 child)" '1 1'
 }
 
-@test "the count survives a restart of the controller, and --export=NONE" {
+@test "the count survives a restart of the controller, and an empty environment" {
     cluster '[4/4 4/4 6/6]'
-    submit "${fill[@]:1}" -N3 --export=NONE -o out --wrap 'touch began; until [ -e go ]; do sleep 0.1; done; ./tally'
+    # For NONE, slurmd would log in as the user, which takes rights that the container lacks.
+    submit "${fill[@]:1}" -N3 --export=NIL -o out --wrap 'touch began; until [ -e go ]; do sleep 0.1; done; ./tally'
     eventually test -e began
     restart_controller
     touch go

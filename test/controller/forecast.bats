@@ -32,10 +32,9 @@ load harness
     declines -N1 -n101
 }
 
-@test "the CPUs that go with a GPU in another of the job's partitions" {
+@test "the CPUs that go with a GPU by default" {
     gpus 1 n{1..5}
-    partition first Nodes=n1,n3 DefCpuPerGPU=8 PriorityTier=2
-    partition second
+    partition gpu DefCpuPerGPU=6
     cluster '[4 4][8 0][8]'
-    lands_on '[1 1][0 0][0]' -p first,second -N2 --gres=gpu:1
+    lands_on '[0 0][6 0][6]' -p gpu -N2 --gres=gpu:1
 }

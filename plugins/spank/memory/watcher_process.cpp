@@ -52,7 +52,7 @@ void log_line(const char* line) {
 
 // Copies the watcher's log into slurmd's until it exits. Takes nothing from the heap, which may be
 // at the job's limit.
-void relay(int control, pid_t pid) noexcept {
+void relay(int control, pid_t pid, const char* socket) noexcept {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
@@ -66,6 +66,7 @@ void relay(int control, pid_t pid) noexcept {
     }
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || status == 0) return;
+    unlink(socket);
     slurm_error(
         "espalier: the memory watcher failed (%s %d); the kernel's limit still holds, but on this "
         "node the job's memory options no longer do",
@@ -106,7 +107,7 @@ Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view n
 WatcherProcess::WatcherProcess(Descriptor control, pid_t pid, std::string socket)
     : control_(std::move(control)),
       socket_(std::move(socket)),
-      relay_(relay, control_.get(), pid) {}
+      relay_(relay, control_.get(), pid, socket_.c_str()) {}
 
 void WatcherProcess::assign(const enforce::Assignment& assignment) const {
     // If this fails the watcher has exited, which the relay logs.
