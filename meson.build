@@ -20,3 +20,6 @@ subdir('test/unit')
 if not get_option('tests').disabled()
   subdir('test/bench')
 endif
+if get_option('fuzzers')
+  subdir('test/fuzz')
+endif

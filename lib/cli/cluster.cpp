@@ -31,10 +31,7 @@ NodeLoad load_of(const node_info_t& node) {
     if (node.name == nullptr) return {};
     std::uint16_t cpus = 0;
     std::uint64_t memory = 0;
-    slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
-                              &cpus);
-    slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED,
-                              &memory);
+    esp_node_use(&node, &cpus, &memory);
     const auto base = node.node_state & NODE_STATE_BASE;
     const bool up =
         base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
@@ -68,7 +65,7 @@ struct SwitchRow {
 
 Result<std::vector<SwitchRow>> switches_by_library() {
     topo_info_response_msg_t* answer = nullptr;
-    if (slurm_load_topo(&answer) != SLURM_SUCCESS) return slurm_failure("list the switches");
+    if (esp_load_topology(&answer) != SLURM_SUCCESS) return slurm_failure("list the switches");
     if (answer == nullptr) return {};
     const std::shared_ptr<topo_info_response_msg_t> owner(answer, slurm_free_topo_info_msg);
     std::uint32_t count = 0;
@@ -81,9 +78,11 @@ Result<std::vector<SwitchRow>> switches_by_library() {
     return rows;
 }
 
-Result<std::vector<SwitchRow>> switches_by_scontrol() {
+Result<std::vector<SwitchRow>> switches_by_scontrol(const std::string& topology) {
     unsetenv("SLURM_TOPO_LEN");
-    const auto lines = rsh::lines_from({"scontrol", "show", "topology"});
+    std::vector<std::string> command{"scontrol", "show", "topology"};
+    if (!topology.empty()) command.push_back(topology);
+    const auto lines = rsh::lines_from(command);
     if (!lines) return failure(lines.error().message + "; it must be in PATH to list the switches");
     std::vector<SwitchRow> rows;
     for (const auto& line : *lines) {
@@ -99,8 +98,21 @@ Result<std::vector<SwitchRow>> switches_by_scontrol() {
     return rows;
 }
 
-Result<std::vector<SwitchSpec>> load_switches(const Inventory& inventory) {
-    const auto rows = ESP_LIBSLURM_LISTS_SWITCHES ? switches_by_library() : switches_by_scontrol();
+// Empty for the cluster's default.
+std::string topology_of(const Cluster& cluster, std::string_view partitions) {
+    const auto first = partitions.substr(0, partitions.find(','));
+    for (const auto& each :
+         std::span(cluster.partitions->partition_array, cluster.partitions->record_count)) {
+        if (first.empty() ? (each.flags & PART_FLAG_DEFAULT) != 0 : text_of(each.name) == first)
+            return text_of(esp_topology_name(&each));
+    }
+    return "";
+}
+
+Result<std::vector<SwitchSpec>> load_switches(const Inventory& inventory,
+                                              const std::string& topology) {
+    const auto rows =
+        ESP_LIBSLURM_LISTS_SWITCHES ? switches_by_library() : switches_by_scontrol(topology);
     if (!rows) return tl::unexpected(rows.error());
     const auto& table = *rows;
 
@@ -131,7 +143,7 @@ Result<std::vector<SwitchSpec>> load_switches(const Inventory& inventory) {
 
 }  // namespace
 
-Result<Cluster> load_cluster() {
+Result<Cluster> load_cluster(std::string_view partition_names) {
     if (const auto reached = reach_controller(); !reached) return tl::unexpected(reached.error());
     Cluster cluster;
     slurm_conf_t* settings = nullptr;
@@ -151,8 +163,9 @@ Result<Cluster> load_cluster() {
     for (const auto& node : std::span(nodes->node_array, nodes->record_count)) {
         cluster.load.push_back(load_of(node));
     }
-    if (text_of(settings->topology_plugin) != "topology/tree") return cluster;
-    auto switches = load_switches(cluster.inventory);
+    if (!ESP_SEVERAL_TOPOLOGIES && text_of(settings->topology_plugin) != "topology/tree")
+        return cluster;
+    auto switches = load_switches(cluster.inventory, topology_of(cluster, partition_names));
     if (!switches) return tl::unexpected(switches.error());
     cluster.switches = std::move(*switches);
     return cluster;

@@ -29,7 +29,8 @@ struct Cluster {
     std::shared_ptr<const partition_info_msg_t> partitions;
 };
 
-Result<Cluster> load_cluster();
+// With the switches of the first of these partitions, or of the default one.
+Result<Cluster> load_cluster(std::string_view partition_names);
 
 // From Slurm's pairs of first and last index, which end in -1: a job's or partition's `node_inx`.
 std::vector<NodeId> nodes_from_indices(const std::int32_t* pairs);

@@ -96,8 +96,8 @@ std::string Scene::hostlist_of(std::span<const NodeId> nodes) const {
     return compress_hostlist(names);
 }
 
-Result<Scene> live_scene(const Policy* policy) {
-    auto cluster = load_cluster();
+Result<Scene> live_scene(std::string_view partitions, const Policy* policy) {
+    auto cluster = load_cluster(partitions);
     if (!cluster) return tl::unexpected(cluster.error());
     Scene scene;
     scene.inventory = std::move(cluster->inventory);
@@ -131,9 +131,9 @@ std::vector<Option> offline_options() {
             {"busy", "NODES", "With --topology: the nodes that are in use"}};
 }
 
-Result<Scene> scene_for(const Call& call) {
+Result<Scene> scene_for(const Call& call, std::string_view partitions) {
     const auto path = call.value("topology");
-    return path ? offline_scene(call, *path) : live_scene();
+    return path ? offline_scene(call, *path) : live_scene(partitions);
 }
 
 }  // namespace espalier::cli

@@ -26,12 +26,12 @@ struct Scene {
     std::string hostlist_of(std::span<const NodeId> nodes) const;
 };
 
-// Under the policy in force, unless another is given.
-Result<Scene> live_scene(const Policy* policy = nullptr);
+// As a job in these partitions sees it. Under the policy in force, unless another is given.
+Result<Scene> live_scene(std::string_view partitions = "", const Policy* policy = nullptr);
 
 // The options with which a command works from files, and the scene that they name, or else the live
 // one.
 std::vector<Option> offline_options();
-Result<Scene> scene_for(const Call& call);
+Result<Scene> scene_for(const Call& call, std::string_view partitions = "");
 
 }  // namespace espalier::cli

@@ -13,6 +13,7 @@ enforce_library = shared_library('espalier-enforce',
   '../policy/text.cpp',
   include_directories: lib_include,
   dependencies: [fmt, dependency('libcgroup')],
+  version: meson.project_version(),
   soversion: 0,
   install: true,
   install_rpath: '$ORIGIN')

@@ -24,6 +24,7 @@ policy_library = shared_library('espalier-policy',
   policy_sections,
   include_directories: lib_include,
   dependencies: [fmt, yaml, reserve_dep, topology_dep],
+  version: meson.project_version(),
   soversion: 0,
   install: true,
   install_rpath: '$ORIGIN')

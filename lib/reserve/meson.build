@@ -21,6 +21,7 @@ reserve_library = shared_library('espalier-reserve',
   include_directories: lib_include,
   link_with: reserve_helpers,
   dependencies: [fmt, dependency('hwloc', version: '>= 2.4')],
+  version: meson.project_version(),
   soversion: 0,
   install: true)
 

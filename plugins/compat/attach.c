@@ -9,13 +9,15 @@
 #include "compat/slurm_private.h"
 
 static bool select_attached;
-static bool topology_attached;
 static int (*stock_node_init)(void);
 static int (*stock_reconfigure)(void);
 static int (*stock_job_begin)(job_record_t*);
 static int (*stock_job_fini)(job_record_t*);
 static int (*stock_job_resized)(job_record_t*, node_record_t*);
 static int (*stock_job_expand)(job_record_t*, job_record_t*);
+#if ESP_SINCE(26, 5)
+static void (*stock_job_mem_reduce)(job_record_t*);
+#endif
 
 #define FIND(stock, name) \
     ((stock_##name = (typeof(stock_##name))dlsym(stock, "select_p_" #name)) != NULL)
@@ -35,6 +37,9 @@ static void log_missing_shadow(const char* file_name, const char* setting) {
 ESP_EXPORT bool espalier_attach_select(void* stock) {
     // Slurm loads every select plugin that it finds, to read other clusters' messages.
     if (xstrcmp(slurm_conf.select_type, "select/cons_tres") != 0) return false;
+#if ESP_SINCE(26, 5)
+    if (!FIND(stock, job_mem_reduce)) return false;
+#endif
     select_attached = FIND(stock, node_init) && FIND(stock, reconfigure) &&
                       FIND(stock, job_begin) && FIND(stock, job_fini) && FIND(stock, job_resized) &&
                       FIND(stock, job_expand) && esp_attach_job_test(stock) &&
@@ -43,8 +48,7 @@ ESP_EXPORT bool espalier_attach_select(void* stock) {
 }
 
 ESP_EXPORT bool espalier_attach_topology(void* stock) {
-    topology_attached = esp_attach_switch_table(stock) && esp_attach_offers(stock);
-    return topology_attached;
+    return esp_attach_offers(stock) && esp_attach_switch_table(stock);
 }
 
 int espalier_attach_job_submit(void) {
@@ -62,8 +66,7 @@ ESP_EXPORT int espalier_stop(void) {
 
 // Slurm calls this whenever it has read slurm.conf and topology.conf.
 ESP_EXPORT int espalier_select_p_node_init(void) {
-    if (ESP_HOOK_IN_TOPOLOGY && !topology_attached &&
-        xstrcmp(slurm_conf.topology_plugin, "topology/tree") == 0) {
+    if (esp_tree_lacks_shadow()) {
         log_missing_shadow("topology_tree.so", "TopologyPlugin=topology/tree");
         fatal("espalier: not starting without the topology shadow");
     }
@@ -103,3 +106,10 @@ ESP_EXPORT int espalier_select_p_job_expand(job_record_t* from, job_record_t* to
     esp_on_jobs_resized();
     return stock_job_expand(from, to);
 }
+
+#if ESP_SINCE(26, 5)
+ESP_EXPORT void espalier_select_p_job_mem_reduce(job_record_t* job) {
+    esp_on_jobs_resized();
+    stock_job_mem_reduce(job);
+}
+#endif

@@ -18,6 +18,9 @@ void esp_on_cluster_changed(void);
 bool esp_on_job_test(esp_job_test* test);
 bool esp_on_offer(esp_offer* offer);
 
+// Whether Espalier means to choose the nodes in the test that this thread is running.
+bool esp_awaits_offer(void);
+
 void esp_on_job_start(esp_job* job);
 void esp_on_job_end(const esp_job* job);
 void esp_on_jobs_resized(void);

@@ -7,7 +7,7 @@
 #include <slurm/slurm_errno.h>
 
 #include "compat/handles.h"
-#include "compat/release.h"
+#include "compat/public_api.h"
 
 ESP_BEGIN_C
 // libslurm exports these for its callers, but no header declares them.
@@ -19,6 +19,36 @@ int slurm_bit_test(void* bitmap, int64_t bit);
 // Of a job that was loaded with SHOW_DETAIL.
 uint32_t esp_cpus_on_nth_node(const job_resources_t* resources, uint32_t position);
 ESP_END_C
+
+static inline void esp_node_use(const node_info_t* node, uint16_t* cpus, uint64_t* memory) {
+#if ESP_SEVERAL_TOPOLOGIES
+    *cpus = node->alloc_cpus;
+    *memory = node->alloc_memory;
+#else
+    slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
+                              cpus);
+    slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC,
+                              NODE_STATE_ALLOCATED, memory);
+#endif
+}
+
+// Null for the cluster's default.
+static inline const char* esp_topology_name(const partition_info_t* partition) {
+#if ESP_SEVERAL_TOPOLOGIES
+    return partition->topology_name;
+#else
+    (void)partition;
+    return NULL;
+#endif
+}
+
+static inline int esp_load_topology(topo_info_response_msg_t** answer) {
+#if ESP_SEVERAL_TOPOLOGIES
+    return slurm_load_topo(answer, NULL);
+#else
+    return slurm_load_topo(answer);
+#endif
+}
 
 #if ESP_HOOK_IN_TOPOLOGY
 

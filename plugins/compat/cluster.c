@@ -1,45 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "compat/cluster.h"
 
-#include <dlfcn.h>
-
 #include "compat/slurm_private.h"
-
-#if ESP_HOOK_IN_TOPOLOGY
-// The table is the stock tree plugin's own.
-static switch_record_t* const* switch_table;
-static const int* switch_count;
-
-bool esp_attach_switch_table(void* stock_plugin) {
-    switch_table = dlsym(stock_plugin, "switch_record_table");
-    switch_count = dlsym(stock_plugin, "switch_record_cnt");
-    return (switch_table && switch_count) ||
-           xstrcmp(slurm_conf.topology_plugin, "topology/tree") != 0;
-}
-#else
-static switch_record_t* const* const switch_table = &switch_record_table;
-static const int* const switch_count = &switch_record_cnt;
-
-bool esp_attach_switch_table(void* stock_plugin) {
-    (void)stock_plugin;
-    return true;
-}
-#endif
-
-size_t esp_switch_count(void) {
-    const bool tree = xstrcmp(slurm_conf.topology_plugin, "topology/tree") == 0;
-    return tree && switch_table && *switch_table ? (size_t)*switch_count : 0;
-}
-
-esp_switch esp_switch_read(size_t index) {
-    const switch_record_t* record = &(*switch_table)[index];
-    if (record->level == 0) {
-        return (esp_switch){.name = record->name, .nodes = nodes_of(record->node_bitmap)};
-    }
-    return (esp_switch){.name = record->name,
-                        .children = record->switch_index,
-                        .child_count = record->num_switches};
-}
 
 uint32_t esp_node_limit(void) {
     return node_record_count;
@@ -178,15 +140,11 @@ esp_settings esp_settings_read(void) {
     static const char key[] = "bf_min_prio_reserve=";
     const char* setting = xstrcasestr(slurm_conf.sched_params, key);
     const long long priority = setting ? strtoll(setting + strlen(key), NULL, 10) : 0;
-    const char* topology =
-        slurm_conf.topology_plugin ? slurm_conf.topology_plugin : "topology/none";
-    return (esp_settings){
-        .allocates_cores = slurm_conf.select_type_param & (CR_CORE | CR_CPU),
-        .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
-        .gres_types = text_or_empty(slurm_conf.gres_plugins),
-        .min_priority_to_reserve = MAX(priority, 0),
-        .priorities_are_flat = priorities_are_flat(),
-        .has_topology = !xstrstr(topology, "/none") && !xstrstr(topology, "/default")};
+    return (esp_settings){.allocates_cores = slurm_conf.select_type_param & (CR_CORE | CR_CPU),
+                          .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
+                          .gres_types = text_or_empty(slurm_conf.gres_plugins),
+                          .min_priority_to_reserve = MAX(priority, 0),
+                          .priorities_are_flat = priorities_are_flat()};
 }
 
 uint32_t esp_partition_tier(const esp_partition* partition) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-// The controller's nodes, switches and partitions. Pointers last while its locks are held.
+// The controller's nodes and partitions. Pointers last while its locks are held.
 
 #include "compat/handles.h"
 
@@ -48,21 +48,9 @@ typedef struct {
     const char* gres_types;  // joined by commas
     uint64_t min_priority_to_reserve;
     bool priorities_are_flat;
-    bool has_topology;  // of any kind
 } esp_settings;
 
 esp_settings esp_settings_read(void);
-
-typedef struct {
-    const char* name;
-    const esp_nodes* nodes;  // for a leaf
-    const uint16_t* children;
-    size_t child_count;
-} esp_switch;
-
-// Zero unless the site has a tree.
-size_t esp_switch_count(void);
-esp_switch esp_switch_read(size_t index);
 
 size_t esp_partition_count(void);
 void esp_partitions_list(const esp_partition** partitions);

@@ -6,6 +6,38 @@
 #include "compat/release.h"
 
 // clang-format off
+#if ESP_SEVERAL_TOPOLOGIES
+
+#if ESP_SINCE(26, 5)
+#define ESP_NEW_SELECT_ENTRY_POINTS(EACH) EACH(select_p_job_mem_reduce)
+#define ESP_NEW_TOPOLOGY_ENTRY_POINTS(EACH) \
+    EACH(topology_p_allow_one_node) EACH(topology_p_eval_node) EACH(topology_p_get_rank)
+#else
+#define ESP_NEW_SELECT_ENTRY_POINTS(EACH)
+#define ESP_NEW_TOPOLOGY_ENTRY_POINTS(EACH)
+#endif
+
+#define ESP_SELECT_ENTRY_POINTS(EACH) \
+    ESP_NEW_SELECT_ENTRY_POINTS(EACH) \
+    EACH(select_p_node_init) EACH(select_p_reconfigure) \
+    EACH(select_p_job_begin) EACH(select_p_job_expand) EACH(select_p_job_fini) \
+    EACH(select_p_job_ready) EACH(select_p_job_resized) EACH(select_p_job_resume) \
+    EACH(select_p_job_suspend) EACH(select_p_job_test) \
+    EACH(select_p_select_nodeinfo_set) EACH(select_p_select_nodeinfo_set_all)
+
+#define ESP_TOPOLOGY_ENTRY_POINTS(EACH) \
+    ESP_NEW_TOPOLOGY_ENTRY_POINTS(EACH) \
+    EACH(topology_p_add_rm_node) EACH(topology_p_build_config) EACH(topology_p_destroy_config) \
+    EACH(topology_p_eval_nodes) EACH(topology_p_generate_node_ranking) EACH(topology_p_get) \
+    EACH(topology_p_get_bitmap) EACH(topology_p_get_fragmentation) \
+    EACH(topology_p_get_node_addr) EACH(topology_p_get_topology_str) \
+    EACH(topology_p_jobinfo_free) EACH(topology_p_jobinfo_get) EACH(topology_p_jobinfo_pack) \
+    EACH(topology_p_jobinfo_unpack) EACH(topology_p_split_hostlist) \
+    EACH(topology_p_topoinfo_free) EACH(topology_p_topoinfo_pack) \
+    EACH(topology_p_topoinfo_print) EACH(topology_p_topoinfo_unpack) EACH(topology_p_whole_topo)
+
+#else
+
 #if ESP_HOOK_IN_TOPOLOGY
 #define ESP_OLD_SELECT_ENTRY_POINTS(EACH)
 #else
@@ -38,4 +70,6 @@
     EACH(topology_p_split_hostlist) EACH(topology_p_topology_free) \
     EACH(topology_p_topology_pack) EACH(topology_p_topology_print) \
     EACH(topology_p_topology_unpack) EACH(topology_p_whole_topo)
+
+#endif
 // clang-format on

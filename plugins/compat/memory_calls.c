@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "compat/memory_notes.h"
+#include "compat/public_api.h"
 
 // The exit code that the controller records as OUT_OF_MEMORY.
 enum { exit_out_of_memory = 253 };
@@ -26,7 +27,7 @@ const char* esp_call_note(uint32_t job, const char* facts) {
     if (asprintf(&entry, ESP_MEMORY_NOTE "=%s", facts) < 0) return "out of memory";
     job_desc_msg_t update;
     slurm_init_job_desc_msg(&update);
-    update.job_id = job;
+    ESP_JOB_ID(update) = job;
     update.spank_job_env = &entry;
     update.spank_job_env_size = 1;
     const char* cause = outcome(slurm_update_job(&update));
@@ -35,11 +36,14 @@ const char* esp_call_note(uint32_t job, const char* facts) {
 }
 
 const char* esp_call_tell_user(uint32_t job, const char* text) {
-    return outcome(slurm_notify_job(job, (char*)text));
+    return outcome(slurm_notify_job(ESP_JOB_ARGUMENT(job), (char*)text));
 }
 
 const char* esp_call_kill_step(uint32_t job, uint32_t step) {
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0)
+#if ESP_SINCE(25, 11)
+    slurm_step_id_t id = esp_step_id(job, step);
+    return outcome(slurm_kill_job_step(&id, SIGKILL, 0));
+#elif ESP_SINCE(23, 2)
     return outcome(slurm_kill_job_step(job, step, SIGKILL, 0));
 #else
     return outcome(slurm_kill_job_step(job, step, SIGKILL));
@@ -47,18 +51,23 @@ const char* esp_call_kill_step(uint32_t job, uint32_t step) {
 }
 
 const char* esp_call_end_job(uint32_t job) {
+#if ESP_SINCE(25, 11)
+    slurm_step_id_t id = esp_step_id(job, NO_VAL);
+    const int status = slurm_complete_job(&id, exit_out_of_memory);
+#else
     const int status = slurm_complete_job(job, exit_out_of_memory);
+#endif
     return status != SLURM_SUCCESS && errno == ESLURM_ALREADY_DONE ? NULL : outcome(status);
 }
 
 const char* esp_call_read_job(uint32_t job, void (*each)(esp_job_part, void*), void* context) {
     job_info_msg_t* answer = NULL;
-    const int status = slurm_load_job(&answer, job, SHOW_ALL);
+    const int status = slurm_load_job(&answer, ESP_JOB_ARGUMENT(job), SHOW_ALL);
     if (status != SLURM_SUCCESS) return outcome(status);
     for (uint32_t at = 0; at < answer->record_count; at++) {
         const slurm_job_info_t* part = &answer->job_array[at];
         // The id of an array's last task brings all the other tasks too.
-        if (part->job_id != job && part->het_job_id != job) continue;
+        if (ESP_JOB_ID(*part) != job && part->het_job_id != job) continue;
         each((esp_job_part){.out_of_memory = (part->job_state & JOB_STATE_BASE) == JOB_OOM,
                             .nodes = part->num_nodes,
                             .comment = part->system_comment ? part->system_comment : ""},

@@ -22,14 +22,24 @@ slurm_number = cc.compute_int('SLURM_VERSION_NUMBER', dependencies: slurm,
   prefix: '#include <slurm/slurm_version.h>')
 slurm_month = slurm_number / 256 % 256
 slurm_release = '@0@.@1@@2@'.format(slurm_number / 65536, slurm_month / 10, slurm_month % 10)
-if slurm_release not in ['22.05', '24.11']
-  error('Espalier supports Slurm 22.05 and 24.11, but @0@ is Slurm @1@'.format(slurm_source, slurm_release))
+tested_releases = ['22.05', '24.11', '25.11', '26.05']
+if slurm_release not in tested_releases
+  untested = '@0@ is Slurm @1@, and Espalier supports @2@'.format(slurm_source, slurm_release,
+    ', '.join(tested_releases))
+  if not get_option('untested_slurm')
+    error(untested + '; to try it all the same, on a test cluster, add -Duntested_slurm=true')
+  endif
+  warning(untested)
 endif
-summary('Slurm', '@0@.@1@'.format(slurm_release, slurm_number % 256))
+slurm_version = '@0@.@1@'.format(slurm_release, slurm_number % 256)
+summary('Slurm', slurm_version)
+# For config/packaging/build.
+configure_file(output: 'slurm-version', command: ['echo', slurm_version], capture: true)
 
 # The topology plugins to shadow, with their ids. On 22.05 the select plugin chooses the nodes.
 topology_ids = {}
-foreach name : slurm_release == '22.05' ? [] : ['tree', 'default']
+plain_topology = slurm_release.version_compare('>= 25.05') ? 'flat' : 'default'
+foreach name : slurm_release.version_compare('>= 23.11') ? ['tree', plain_topology] : []
   topology_ids += {name: cc.compute_int('TOPOLOGY_PLUGIN_' + name.to_upper(), dependencies: slurm,
     args: '-D_GNU_SOURCE', prefix: '#include <config.h>\n#include <src/interfaces/topology.h>')}
 endforeach
@@ -44,8 +54,8 @@ shadow_dep = declare_dependency(
   dependencies: [slurm, dl])
 
 compat_sources = files('attach.c', 'cluster.c', 'daemon.c', 'environment.c', 'job.c', 'job_test.c',
-  'offer_forecast.c', 'offer_hook.c', 'offer_read.c', 'submission.c', 'holdings.c', 'view_apply.c', 
-  'view_rows.c', 'view_settle.c')
+  'offer_forecast.c', 'offer_hook.c', 'offer_read.c', 'submission.c', 'holdings.c', 'topologies.c',
+  'view_apply.c', 'view_rows.c', 'view_settle.c')
 
 client_compat = static_library('espalier-client-compat', 'client_job.c',
   c_args: compat_args,

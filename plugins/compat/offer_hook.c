@@ -23,7 +23,10 @@ static int choose_in_stock(const esp_offer* offer, bool see_tree) {
     arguments.min_nodes = offer->min_nodes;
     arguments.max_nodes = offer->max_nodes;
     arguments.req_nodes = offer->wanted_nodes;
-    return (see_tree ? stock_choose : stock_choose_without_tree)(&arguments);
+#if ESP_SEVERAL_TOPOLOGIES
+    see_tree &= esp_context_is_tree(arguments.tctx);
+#endif
+    return (see_tree && stock_choose ? stock_choose : stock_choose_without_tree)(&arguments);
 }
 
 ESP_EXPORT int espalier_topology_p_eval_nodes(topology_eval_t* arguments) {
@@ -40,10 +43,20 @@ ESP_EXPORT int espalier_topology_p_eval_nodes(topology_eval_t* arguments) {
 }
 
 bool esp_attach_offers(void* stock_plugin) {
-    stock_choose = (choose_function*)dlsym(stock_plugin, "topology_p_eval_nodes");
     stock_choose_without_tree = (choose_function*)dlsym(stock_plugin, "common_topo_choose_nodes");
+    if (!esp_plugin_is_tree(stock_plugin)) return stock_choose_without_tree != NULL;
+    stock_choose = (choose_function*)dlsym(stock_plugin, "topology_p_eval_nodes");
     return stock_choose && stock_choose_without_tree;
 }
+
+#if ESP_SINCE(26, 5)
+// If allowed, as both stock plugins do, Slurm gives a job for one node the first that fits, and
+// makes no offer.
+ESP_EXPORT bool espalier_topology_p_allow_one_node(void* context) {
+    (void)context;
+    return !esp_awaits_offer();
+}
+#endif
 
 #else
 

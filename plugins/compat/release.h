@@ -3,5 +3,17 @@
 
 #include <slurm/slurm_version.h>
 
+#define ESP_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
 // From 23.11 the topology plugin chooses a job's nodes; before, the select plugin did.
-#define ESP_HOOK_IN_TOPOLOGY (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0))
+#define ESP_HOOK_IN_TOPOLOGY ESP_SINCE(23, 11)
+
+// From 25.05 each partition may have a topology of its own, by topology.yaml.
+#define ESP_SEVERAL_TOPOLOGIES ESP_SINCE(25, 5)
+
+// The stock topology plugin of a site that has no topology.
+#if ESP_SEVERAL_TOPOLOGIES
+#define ESP_PLAIN_TOPOLOGY "flat"
+#else
+#define ESP_PLAIN_TOPOLOGY "default"
+#endif

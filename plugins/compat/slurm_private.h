@@ -20,7 +20,7 @@
 #include "src/slurmctld/state_save.h"
 
 #include "compat/handles.h"
-#include "compat/release.h"
+#include "compat/public_api.h"
 
 #if ESP_HOOK_IN_TOPOLOGY
 #include "src/common/job_features.h"
@@ -85,6 +85,11 @@ void esp_environment_set(char*** entries, uint32_t* count, const char* name, con
 uint32_t esp_node_gpus(const node_record_t* node);
 bool esp_attach_offers(void* stock_plugin);
 bool esp_attach_switch_table(void* stock_plugin);
+bool esp_plugin_is_tree(void* stock_plugin);
+bool esp_tree_lacks_shadow(void);
+#if ESP_SEVERAL_TOPOLOGIES
+bool esp_context_is_tree(const topology_ctx_t* context);
+#endif
 bool esp_attach_job_test(void* stock_plugin);
 bool esp_attach_usage(void* stock_plugin);
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown);

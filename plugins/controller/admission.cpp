@@ -68,7 +68,10 @@ Result<void> read_options(esp_submission* submission, const SiteState& site, Job
         }
     }
     if (const char* value = typed(submission, "span")) {
-        const auto span = read_span_option(value, site.fabric, site.policy.levels);
+        const esp_partition* const* partitions = nullptr;
+        const auto count = esp_submission_partitions(submission, &partitions);
+        const auto span =
+            read_span_option(value, site.deepest_fabric({partitions, count}), site.policy.levels);
         if (!span) return tl::unexpected(span.error());
         record.span = *span;
     }

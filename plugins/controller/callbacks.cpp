@@ -5,6 +5,7 @@
 
 #include "compat/job.h"
 #include "compat/submission.h"
+#include "compat/topologies.h"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
 #include "controller/books.hpp"
@@ -41,6 +42,10 @@ bool esp_on_job_test(esp_job_test* test) {
     std::optional<bool> fits;
     bool promised = true;
     const bool finished = guarded("the test of a job", [&] {
+        if (esp_nodes_have_moved()) {
+            forget_books();
+            refresh_site();
+        }
         const auto state = site();
         if (!state || state->policy.mode == Mode::off) return;
         const auto& policy = state->policy;
@@ -60,6 +65,10 @@ bool esp_on_job_test(esp_job_test* test) {
 
 bool esp_on_offer(esp_offer* offer) {
     return Narrowing::on_offer(offer);
+}
+
+bool esp_awaits_offer() {
+    return Narrowing::awaits_offer();
 }
 
 void esp_on_job_start(esp_job* job) {

@@ -80,7 +80,7 @@ private:
         const auto confinement =
             confinement_of(record_.span, rules,
                            esp_submission_layout_is_dictated(submission_, partition, has_span));
-        const bool confined = may_exclude(confinement, site_.fabric);
+        const bool confined = may_exclude(confinement, site_.fabric_in(partition));
         const bool tell_of_pool = leaves_cores && (job.exclusive || record_.whole_nodes);
         if (!confined && divisions.empty() && !*pool && restriction.among == nullptr) return {};
 
@@ -106,7 +106,7 @@ private:
             return verdict;
         if (tell_of_pool) note_pool_beside(nodes, restriction);
         if (!confined) return {};
-        return check_confinement(confinement, site_.fabric,
+        return check_confinement(confinement, site_.fabric_in(partition),
                                  idle_candidates(restricted(nodes, restriction), needs), request,
                                  site_.policy.levels);
     }

@@ -31,7 +31,11 @@ JobNotes::JobNotes(esp_job* job, const SiteState& site)
             unreadable_ = record.error();
         }
     }
-    if (!site.fabric.empty()) span_ = rules_->span_for(record_.span);
+    if (!fabric().empty()) span_ = rules_->span_for(record_.span);
+}
+
+const Fabric& JobNotes::fabric() const {
+    return site_->fabric_in(esp_job_partition(job_));
 }
 
 void JobNotes::set_record(const JobRecord& record) {
@@ -115,12 +119,12 @@ void JobNotes::note_started() {
     set_record(record);
 
     const auto nodes = node_list(esp_job_nodes(job_));
-    const auto footprint = site_->fabric.footprint(nodes);
+    const auto footprint = fabric().footprint(nodes);
     const auto pool = membership().value_or(std::nullopt);
     if (!(footprint && rules_->enabled) && !pool && options().empty()) return comment("");
     comment(placed_state(footprint, nodes.size(),
-                         pool ? std::string_view(site_->policy.pools[*pool].name) : "",
-                         site_->fabric, site_->policy.levels));
+                         pool ? std::string_view(site_->policy.pools[*pool].name) : "", fabric(),
+                         site_->policy.levels));
 }
 
 std::string JobNotes::options() const {

@@ -17,6 +17,7 @@ public:
 
     esp_job* job() const { return job_; }
     const PlacementRules& rules() const { return *rules_; }
+    const Fabric& fabric() const;
     const Span& span() const { return span_; }
     bool has_span() const { return span_.kind != Span::Kind::none; }
 

@@ -61,6 +61,10 @@ bool Narrowing::on_offer(esp_offer* offer) noexcept {
            esp_offer_take_any(offer);
 }
 
+bool Narrowing::awaits_offer() noexcept {
+    return current != nullptr && current->settings_.style == Style::solve;
+}
+
 bool Narrowing::answer(esp_offer* handle) {
     report_ = {.offers = report_.offers + 1, .solved = {}};
     if (report_.offers > settings_.max_offers) return false;

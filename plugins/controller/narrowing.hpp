@@ -41,6 +41,7 @@ public:
 
     // Outside run(), Slurm chooses as it would alone.
     static bool on_offer(esp_offer* offer) noexcept;
+    static bool awaits_offer() noexcept;
 
 private:
     struct Offer;

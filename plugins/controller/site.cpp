@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "compat/cluster.h"
+#include "compat/topologies.h"
 #include "controller/log.hpp"
 #include "controller/memory/admission.hpp"
 #include "controller/mpi/admission.hpp"
@@ -26,10 +27,15 @@ Holder& holder() {
     return *instance;
 }
 
-Fabric read_fabric() {
+const Fabric& no_fabric() {
+    static const auto* const instance = new Fabric;
+    return *instance;
+}
+
+Fabric read_fabric(std::size_t topology) {
     std::vector<SwitchSpec> specs;
-    for (std::size_t at = 0; at < esp_switch_count(); ++at) {
-        const auto each = esp_switch_read(at);
+    for (std::size_t at = 0; at < esp_switch_count(topology); ++at) {
+        const auto each = esp_switch_read(topology, at);
         specs.push_back(
             {each.name, node_list(each.nodes), {each.children, each.children + each.child_count}});
     }
@@ -62,7 +68,7 @@ Result<LoadedPolicy> read_policy(const Inventory& inventory) {
                             .mpi = read_mpi_site()});
 }
 
-void survey_nodes(SiteState& state) {
+void survey_cluster(SiteState& state) {
     std::vector<SwitchSpec> one_leaf(1);
     std::set<std::pair<std::uint32_t, std::uint32_t>> sizes;
     for (std::uint32_t number = 0; number < state.inventory.nodes.size(); ++number) {
@@ -72,7 +78,10 @@ void survey_nodes(SiteState& state) {
         sizes.emplace(node->cpus, node->gpus);
     }
     state.mixed_nodes = sizes.size() > 1;
-    if (!esp_settings_read().has_topology) state.flat = Fabric::build(one_leaf).value_or(Fabric{});
+    for (std::size_t at = 0; at < esp_topology_count(); ++at) {
+        state.fabrics.push_back(read_fabric(at));
+        if (esp_topology_is_flat(at)) state.flat = Fabric::build(one_leaf).value_or(Fabric{});
+    }
 }
 
 void lay_out_pools(SiteState& state) {
@@ -100,9 +109,8 @@ std::shared_ptr<const SiteState> install(const Policy& policy, Inventory invento
                                          const std::vector<std::string>& logged) {
     auto state = std::make_shared<SiteState>();
     state->policy = policy;
-    state->fabric = read_fabric();
     state->inventory = std::move(inventory);
-    survey_nodes(*state);
+    survey_cluster(*state);
     lay_out_pools(*state);
     for (const auto& complaint : state->complaints) {
         if (std::ranges::count(logged, complaint) == 0) log(ESP_LOG_ERROR, "{}", complaint);
@@ -123,6 +131,26 @@ const char* describe(Mode mode) {
 }
 
 }  // namespace
+
+const Fabric& SiteState::fabric_in(const esp_partition* partition) const {
+    const auto topology = esp_partition_topology(partition);
+    return topology < fabrics.size() ? fabrics[topology] : no_fabric();
+}
+
+const Fabric& SiteState::deepest_fabric(std::span<const esp_partition* const> partitions) const {
+    const Fabric* deepest = &no_fabric();
+    const auto weigh = [&](const Fabric& each) {
+        if (each.depth() > deepest->depth()) deepest = &each;
+    };
+    for (const auto* partition : partitions) weigh(fabric_in(partition));
+    if (partitions.empty()) std::ranges::for_each(fabrics, weigh);
+    return *deepest;
+}
+
+const Fabric& SiteState::flat_in(const esp_partition* partition) const {
+    const auto topology = esp_partition_topology(partition);
+    return topology < fabrics.size() && esp_topology_is_flat(topology) ? flat : no_fabric();
+}
 
 std::span<const Division* const> SiteState::divisions_in(std::string_view partition) const {
     const auto found = divisions_by_partition.find(partition);
@@ -150,9 +178,10 @@ bool reload_site() {
     for (const auto& problem : loaded->problems) log(ESP_LOG_ERROR, "{}", problem);
 
     const auto state = install(loaded->policy, std::move(inventory), {});
+    const auto& fabric = state->deepest_fabric({});
     log(ESP_LOG_INFO, "mode {}, {}, {} switches on {} levels, {} core pools",
-        describe(state->policy.mode), source, state->fabric.switches().size(),
-        state->fabric.depth(), state->policy.pools.size());
+        describe(state->policy.mode), source, fabric.switches().size(), fabric.depth(),
+        state->policy.pools.size());
     return true;
 }
 

@@ -14,8 +14,8 @@ namespace espalier::controller {
 // using its copy.
 struct SiteState {
     Policy policy;
-    Fabric fabric;  // empty without a tree
-    Fabric flat;    // without any topology: one leaf, on which to find the least waste
+    std::vector<Fabric> fabrics;  // by topology; empty where that is no tree
+    Fabric flat;                  // where there is no topology: one leaf, for the least waste
     bool mixed_nodes = false;
 
     Inventory inventory;
@@ -24,6 +24,11 @@ struct SiteState {
     Queueing queueing;
     std::vector<std::string> complaints;  // about pools, as they were logged
 
+    const Fabric& fabric_in(const esp_partition* partition) const;
+    // The tree with the most levels among those of the partitions, or with none given, of all.
+    const Fabric& deepest_fabric(std::span<const esp_partition* const> partitions) const;
+    // Without a tree: the one leaf, or nothing for a topology of another kind.
+    const Fabric& flat_in(const esp_partition* partition) const;
     std::span<const Division* const> divisions_in(std::string_view partition) const;
 
     SiteState() = default;

@@ -33,13 +33,13 @@ Shape shape_of(const esp_job_test* test, const JobNotes& notes) {
 
 void log_observation(const Footprint& would, const JobNotes& notes, const SiteState& site) {
     const auto& names = site.policy.levels;
-    const auto actual = site.fabric.footprint(node_list(esp_job_nodes(notes.job())));
-    const auto got = actual ? describe(*actual, site.fabric, names) : "separate fabrics";
+    const auto actual = notes.fabric().footprint(node_list(esp_job_nodes(notes.job())));
+    const auto got = actual ? describe(*actual, notes.fabric(), names) : "separate fabrics";
     const auto& span = notes.span();
     if (span.kind == Span::Kind::level && would.level > span.level) {
         log(ESP_LOG_INFO, "observe: JobId={} got {}; it would have waited for --span={}",
             esp_job_id(notes.job()), got, format_span(span, names));
-    } else if (const auto better = describe(would, site.fabric, names); better != got) {
+    } else if (const auto better = describe(would, notes.fabric(), names); better != got) {
         log(ESP_LOG_INFO, "observe: JobId={} got {}; it would have got {}", esp_job_id(notes.job()),
             got, better);
     }
@@ -60,16 +60,15 @@ void log_observed_terms(const JobNotes& notes, const SiteState& site) {
 Trials::Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const SiteState& site)
     : test_(test),
       notes_(notes),
-      site_(site),
       view_(notes, pool, shape_of(test, notes), site),
-      fabric_(&site.fabric) {
+      fabric_(&notes.fabric()) {
     const bool whole = shape_of(test, notes) == Shape::whole_nodes;
     if (whole && notes.wholeness() == Wholeness::on_several_nodes &&
         esp_test_min_nodes(test) <= 1) {
         one_node_view_.emplace(notes, pool, Shape::one_shared_node, site);
     }
-    if (site.fabric.empty() && view_.takes_all_cores() && (whole || site.mixed_nodes))
-        fabric_ = &site.flat;
+    if (notes.fabric().empty() && view_.takes_all_cores() && (whole || site.mixed_nodes))
+        fabric_ = &site.flat_in(esp_job_partition(notes.job()));
     if (!fabric_->empty() && (notes.rules().enabled || notes.has_span() || whole) &&
         !esp_job_layout_is_dictated(notes.job(), notes.has_span())) {
         style_ = Style::solve;
@@ -123,11 +122,11 @@ Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
     }
     last_test = {notes_.job(), report.solved && !report.solved->exact, report.widened, {}};
     if (style == Style::observe && report.solved) {
-        last_test.observed = site_.fabric.footprint(report.solved->nodes);
+        last_test.observed = notes_.fabric().footprint(report.solved->nodes);
     }
     outcome.offers = report.offers;
     if (outcome.fits && notes_.has_span()) {
-        const auto footprint = site_.fabric.footprint(node_list(esp_test_chosen_nodes(test_)));
+        const auto footprint = notes_.fabric().footprint(node_list(esp_test_chosen_nodes(test_)));
         if (footprint) outcome.level = footprint->level;
     }
     return outcome;

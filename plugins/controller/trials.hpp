@@ -37,7 +37,6 @@ private:
 
     esp_job_test* test_;
     const JobNotes& notes_;
-    const SiteState& site_;
     JobView view_;
     std::optional<JobView> one_node_view_;  // where a job may share one node, but not several
     const Fabric* fabric_;

@@ -2,9 +2,9 @@
 """A real slurmctld without nodes: jobs get their allocation and stay CONFIGURING, as in the controller suite."""
 
 import contextlib
-import glob
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,11 +15,18 @@ from pathlib import Path
 from layouts import GPUS, hostlist, numbers
 
 
+class Refusal(RuntimeError):
+    pass
+
+
 class Controller(contextlib.ExitStack):
-    def __init__(self, layout, espalier, policy="", settings=("SchedulerType=sched/builtin",), partitions=()):
+    def __init__(self, layout, espalier, policy="", settings=("SchedulerType=sched/builtin",), partitions=(),
+                 prolog=True):
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="espalier-bench.")))
         try:
+            if prolog:
+                settings = [f"PrologSlurmctld={self.folder}/endless", *settings]
             self.configure(layout, espalier, policy, settings, partitions)
             self.start()
         except BaseException:
@@ -37,14 +44,17 @@ class Controller(contextlib.ExitStack):
             port = spare.getsockname()[1]
         lines = ["ClusterName=bench", "SlurmctldHost=localhost(127.0.0.1)", f"SlurmctldPort={port}",
                  f"SlurmdPort={silent.getsockname()[1]}", f"AuthInfo=socket={here}/munge", f"StateSaveLocation={here}",
-                 f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true", f"PrologSlurmctld={here}/endless",
+                 f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",
                  "SlurmdTimeout=0", "MessageTimeout=3000", "MinJobAge=2", "SelectType=select/cons_tres",
                  "SelectTypeParameters=CR_Core_Memory", "DefMemPerCPU=1000", "TopologyPlugin=topology/tree",
                  "GresTypes=gpu", *settings]
+        if socket.gethostbyname(socket.gethostname()) == "127.0.0.1":
+            lines.append("CommunicationParameters=NoCtldInAddrAny")
         # The commands need no nodes, and would take a second to read them.
         self.write("client.conf", *lines)
         if espalier:
-            stock = glob.glob("/usr/lib/*/slurm-wlm")[0]
+            home = Path(shutil.which("slurmd")).parents[1]
+            stock = next(home.glob("lib/*/slurm-wlm"), home / "lib/slurm")
             lines += [f"PluginDir={os.environ['ESPALIER_PREFIX']}/lib/espalier:{stock}", "JobSubmitPlugins=espalier"]
         self.write("slurm.conf", *lines, "NodeName=DEFAULT State=IDLE Sockets=1 ThreadsPerCore=1", *layout.node_lines(),
                    "PartitionName=all Nodes=ALL Default=YES", *partitions)
@@ -69,7 +79,7 @@ class Controller(contextlib.ExitStack):
         while "Running as primary controller" not in self.log():
             if self.process.poll() is not None:
                 raise RuntimeError("slurmctld did not start:\n" + self.log()[-2000:])
-            time.sleep(0.1)
+            time.sleep(0.02)
 
     def daemon(self, *command):
         with open(self.folder / "log", "ab") as log:
@@ -87,10 +97,10 @@ class Controller(contextlib.ExitStack):
                                 stdin=subprocess.DEVNULL, **streams)
 
     def run(self, *words):
-        with self.command(*words, stdout=subprocess.PIPE) as process:
-            output = process.stdout.read()
+        with self.command(*words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            output, errors = process.communicate()
         if process.returncode:
-            raise RuntimeError(f"{words[0]} failed")
+            raise Refusal(f"{words[0]}: {errors}")
         return output
 
     def allocate(self, options):
@@ -102,7 +112,7 @@ class Controller(contextlib.ExitStack):
                 if granted := re.search(r"Granted job allocation (\d+)", line):
                     salloc.kill()  # it would wait for the nodes
                     return granted[1]
-        raise RuntimeError(f"salloc {options[:200]}: {said}")
+        raise Refusal(said)
 
     def nodes_of(self, job):
         return numbers(self.run("squeue", "-h", "-j", job, "-o", "%N"))

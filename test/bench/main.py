@@ -12,6 +12,7 @@ import layouts
 import offline
 import plot
 import replay
+import soak
 
 DATA = Path(os.environ.get("ESPALIER_DATA", "/nonexistent"))
 SAMPLE_TRACES = [(DATA / "swf/hpc2n-excerpt.swf", (3, 5, 8), 2, 3000),
@@ -29,7 +30,7 @@ def run_allocation(options):
         print(f"\n{nodes:,} nodes, times in ms:\n")
         medians = allocation.measure(layouts.tree(layouts.TREES[nodes]), options.jobs, options.seconds)
         if options.plot:
-            version = subprocess.check_output(["sinfo", "-V"], text=True).split()[-1]
+            version = subprocess.check_output(["slurmctld", "-V"], text=True).split()[-1]
             print(plot.draw(f"Median time to allocate on {nodes:,} nodes, Slurm {version}", medians))
 
 
@@ -52,6 +53,7 @@ PARTS = {
     "solver": lambda options: subprocess.run([options.solver], check=True),
     "replay": run_replay,
     "offline": lambda options: offline.measure(),
+    "soak": lambda options: soak.measure(options.soak_jobs),
 }
 
 
@@ -61,6 +63,7 @@ def main():
     parser.add_argument("--nodes", type=int, action="append", choices=layouts.TREES, help="default: all")
     parser.add_argument("--jobs", type=int, default=100, help="of each kind, at most")
     parser.add_argument("--seconds", type=int, default=30, help="for each kind of job, and for a backfill cycle")
+    parser.add_argument("--soak-jobs", type=int, default=100_000, help="for the soak")
     parser.add_argument("--plot", action="store_true", help="also print each table of times as SVG")
     parser.add_argument("--map", type=Path, default=DATA / "cluster-map/leonardo.txt", help="a site's layout")
     parser.add_argument("--trace", type=Path, help="a file in the Standard Workload Format")

@@ -2,16 +2,27 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Seeded random jobs under stock Slurm and Espalier. ESPALIER_SEED and ESPALIER_JOBS give others, or more.
 
+# compare WORLD PERCENT [POLICY]: with that share of the jobs.
 compare() {
-    PATH=$PATH:/usr/sbin PYTHONPATH=$BATS_TEST_DIRNAME/../bench \
-        python3 -B "$BATS_TEST_DIRNAME/differential/compare.py" "${ESPALIER_SEED:-1}" "$@" 3>&-
+    run env "PATH=$PATH:/usr/sbin" "PYTHONPATH=$BATS_TEST_DIRNAME/../bench" python3 -B \
+        "$BATS_TEST_DIRNAME/differential/compare.py" "$1" "${ESPALIER_SEED:-1}" "$((${ESPALIER_JOBS:-400} * $2 / 100))" "${3-}" 3>&-
+    echo "# ${output##*$'\n'}" >&3
+    ((status == 0))
 }
 
-@test "Espalier starts what stock Slurm starts, with what was asked for, and never higher in the tree" {
-    compare "${ESPALIER_JOBS:-300}" ''
-}
+@test "as stock Slurm or better: GPUs, features, licences, threads and ranges" { compare plain 56; }
+@test "as stock Slurm or better: advance reservations" { compare reservations 16; }
+@test "as stock Slurm or better: gang scheduling" { compare gang 12; }
+@test "as stock Slurm or better: preemption" { compare preemption 6; }
+@test "as stock Slurm or better: powered-down and dynamic nodes" { compare cloud 4; }
+@test "as stock Slurm or better: arrays" { compare arrays 4; }
+@test "as stock Slurm or better: heterogeneous jobs" { compare heterogeneous 2; }
 
 @test "with mode off or observe, every job gets the same as under stock Slurm" {
-    compare "$((${ESPALIER_JOBS:-300} / 6))" 'mode: off'
-    compare "$((${ESPALIER_JOBS:-300} / 6))" 'mode: observe'
+    for mode in off observe; do
+        compare plain 6 "mode: $mode"
+        compare reservations 2 "mode: $mode"
+        compare gang 2 "mode: $mode"
+        compare preemption 1 "mode: $mode"
+    done
 }

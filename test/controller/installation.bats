@@ -5,12 +5,6 @@
 
 load harness
 
-copy_installation() {
-    mkdir -p "$1/lib"
-    cp -a "$ESPALIER_PREFIX"/lib/{espalier,libespalier*} "$1/lib"
-    use_espalier "$1"
-}
-
 @test "the controller refuses to start when Slurm's own plugins come first in PluginDir" {
     conf "PluginDir=$(stock_plugin_dir):$ESPALIER_PREFIX/lib/espalier"
     prepare_cluster '[8 8]'
@@ -43,6 +37,7 @@ refuses_to_start_without() {
     logged espalier cons_tres
 }
 
+# bats test_tags=unsanitized
 @test "an installation works when it is moved elsewhere" {
     copy_installation "$CLUSTER/elsewhere"
     cluster '[1 1][8 0][8 0]'
@@ -51,11 +46,12 @@ refuses_to_start_without() {
     run -1 grep -v "^$CLUSTER/elsewhere/" <<<"$mapped"
 }
 
+# bats test_tags=unsanitized
 @test "each plugin exports only what Slurm looks up" {
     command -v nm >/dev/null || skip "nm is not installed"
     declare -A entry_points=(
         [select]='select_p_.*'
-        [topology]='topology_p_.*'
+        [topology]='topology_p_.*|supports_exclusive_topo'
         [job]='job_submit|job_modify'
         [spank]='slurm_spank_.*|spank_options|spank_plugin_version'
     )

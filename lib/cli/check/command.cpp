@@ -89,7 +89,7 @@ Findings check_site(const SlurmConf& conf, const Call& call, std::optional<std::
     const auto containment = check_containment(conf);
     findings.append(containment.findings);
     findings.append(check_pam(call.value("pam-dir").value_or("/etc/pam.d"), containment.site));
-    if (conf.lists("TopologyPlugin", "tree")) {
+    if (conf.lists("TopologyPlugin", "tree") && !has_topology_yaml(conf)) {
         findings.append(check_topology(conf.beside("topology.conf"), &conf));
     }
     const auto path = conf.beside(policy_name);

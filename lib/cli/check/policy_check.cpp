@@ -112,7 +112,7 @@ PolicyCheck check_policy(const std::string& path, bool named, const SlurmConf* c
 Findings check_queue(const std::string& path, const Policy& policy) {
     Findings findings;
     const Place place{path, policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
-    const auto scene = live_scene(&policy);
+    const auto scene = live_scene("", &policy);
     const auto jobs = scene.and_then([](const Scene&) { return load_jobs(); });
     if (!jobs) {
         findings.note(place,

@@ -140,7 +140,7 @@ private:
     void check_versions() {
         std::vector files{"select_cons_tres.so", "job_submit_espalier.so"};
         if (ESP_HOOK_IN_TOPOLOGY)
-            files.insert(files.end(), {"topology_tree.so", "topology_default.so"});
+            files.insert(files.end(), {"topology_tree.so", "topology_" ESP_PLAIN_TOPOLOGY ".so"});
         for (const auto* name : files) {
             if (!check_version(ours_ / name, conf_["PluginDir"].place, UINT32_MAX)) return;
         }
@@ -150,6 +150,12 @@ private:
         const bool by_default = ESP_CONS_TRES_BY_DEFAULT && conf_["SelectType"].text.empty();
         if (!by_default && !conf_.lists("SelectType", "cons_tres")) {
             need("SelectType", "select/cons_tres", "Espalier works only with select/cons_tres");
+        }
+        if (has_topology_yaml(conf_)) {
+            wiring_.findings.note({conf_.beside("topology.yaml"), 0},
+                                  "this file replaces topology.conf, and is not checked here; "
+                                  "'espalier map' shows what Slurm made of it");
+            return;
         }
         if (conf_.lists("TopologyPlugin", "tree")) return;
         const auto now = conf_["TopologyPlugin"];
@@ -212,6 +218,11 @@ private:
 };
 
 }  // namespace
+
+bool has_topology_yaml(const SlurmConf& conf) {
+    std::error_code missing;
+    return ESP_SEVERAL_TOPOLOGIES && fs::exists(conf.beside("topology.yaml"), missing);
+}
 
 Wiring check_wiring(const SlurmConf& conf, std::optional<std::uint32_t> slurm_version) {
     return WiringCheck(conf).run(slurm_version);

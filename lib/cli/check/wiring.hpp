@@ -21,4 +21,7 @@ struct Wiring {
 // `slurm_version` is that of an upgrade to come; unset, the installed Slurm's.
 Wiring check_wiring(const SlurmConf& conf, std::optional<std::uint32_t> slurm_version);
 
+// And this Slurm reads it.
+bool has_topology_yaml(const SlurmConf& conf);
+
 }  // namespace espalier::cli

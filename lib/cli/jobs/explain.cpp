@@ -202,7 +202,8 @@ Result<Status> run(const Call& call) {
     const auto name = parse_job_name(call.values.at("JOB"));
     if (!name) return wrong_call(name.error().message);
     const auto found = load_job(*name);
-    auto scene = found.and_then([](auto&&) { return live_scene(); });
+    auto scene = found.and_then(
+        [](const auto& job) { return live_scene(job ? text_of(job->partition) : ""); });
     if (!scene) return tl::unexpected(scene.error());
     if (!*found) return explain_from_accounting(*scene, *name, call.json());
     const auto& job = **found;

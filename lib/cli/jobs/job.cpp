@@ -45,7 +45,7 @@ std::string gres_in(const char* resources) {
 
 bool is_named(const Job& job, const JobName& name) {
     if (name.component) return job.het_job_id == name.id && job.het_job_offset == *name.component;
-    if (!name.task) return job.job_id == name.id;
+    if (!name.task) return ESP_JOB_ID(job) == name.id;
     const bool waits_in_array = job.array_bitmap != nullptr &&
                                 *name.task < slurm_bit_size(job.array_bitmap) &&
                                 slurm_bit_test(job.array_bitmap, *name.task) != 0;
@@ -70,7 +70,8 @@ Result<JobName> parse_job_name(const std::string& text) {
 Result<std::shared_ptr<const Job>> load_job(const JobName& name) {
     if (const auto reached = reach_controller(); !reached) return tl::unexpected(reached.error());
     job_info_msg_t* answer = nullptr;
-    if (slurm_load_job(&answer, name.id, SHOW_ALL | SHOW_DETAIL) != SLURM_SUCCESS) {
+    if (slurm_load_job(&answer, ESP_JOB_ARGUMENT(name.id), SHOW_ALL | SHOW_DETAIL) !=
+        SLURM_SUCCESS) {
         if (errno == ESLURM_INVALID_JOB_ID) return nullptr;
         return slurm_failure("read the job");
     }
@@ -90,7 +91,8 @@ tl::unexpected<Error> no_such_job(const JobName& name) {
 
 std::string id_of(const Job& job) {
     if (job.het_job_id != 0) return fmt::format("{}+{}", job.het_job_id, job.het_job_offset);
-    if (job.array_job_id == 0 || job.array_task_str != nullptr) return std::to_string(job.job_id);
+    if (job.array_job_id == 0 || job.array_task_str != nullptr)
+        return std::to_string(ESP_JOB_ID(job));
     return fmt::format("{}_{}", job.array_job_id, job.array_task_id);
 }
 

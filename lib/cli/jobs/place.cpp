@@ -46,7 +46,7 @@ Result<Status> run(const Call& call) {
     if (!call.has("topology") && (call.has("config") || call.has("cores") || call.has("busy"))) {
         return wrong_call("--config, --cores and --busy need --topology");
     }
-    auto scene = scene_for(call);
+    auto scene = scene_for(call, job->partitions);
     if (!scene) return tl::unexpected(scene.error());
     const auto outcome = call.has("topology") ? offline(*scene, *job) : live(*scene, *job);
     if (!outcome) return tl::unexpected(outcome.error());

@@ -1,84 +1,96 @@
-# SPDX-License-Identifier: GPL-2.0-or-later
-"""compare.py SEED JOBS POLICY: gives the same random jobs to stock Slurm and to Espalier, on the same states."""
+"""compare.py WORLD SEED JOBS POLICY: gives the same random jobs to stock Slurm and to Espalier, on the same states."""
 
 import random
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
-import layouts
 from controller import Controller
+from worlds import REFUSED, WAITS, WORLDS
 
-JOBS_FOR_EACH_STATE = 50
-
-
-def mixed_cluster(draw):
-    layout = layouts.tree((2, 3, 4), sizes=(4, 8, 12))
-    for node in range(len(layout.cores)):
-        layout.settings[node] = f"ThreadsPerCore={draw.choice([1, 1, 2])} Features={draw.choice(['a', 'b', 'a,b'])}"
-    return layout
+JOBS_FOR_EACH_STATE = 25
 
 
-def random_job(draw):
-    nodes, tasks = draw.randint(1, 9), draw.randint(1, 70)
-    size = draw.choice([f"-n{tasks}", f"-N{nodes}", f"-N{nodes} -n{nodes + tasks}", f"-N{nodes}-{nodes + 4}",
-                        f"-N{nodes} --ntasks-per-node={draw.randint(1, 9)}", f"-n{nodes} -c{draw.randint(2, 6)}"])
-    extras = ["--exclusive", f"--mem={draw.randint(0, 17)}G" if draw.random() < 0.5 else "--mem-per-cpu=2500",
-              f"--gres=gpu:{draw.randint(1, 4)}", f"-C {draw.choice(['a', 'a&b', 'a|b'])}", "--threads-per-core=1",
-              f"-L tool:{draw.randint(1, 5)}", f"-x n{draw.randrange(24)}", "--use-min-nodes"]
-    return " ".join([size, *(extra for extra in extras if draw.random() < 0.15)])
+def unmet(world, options, grant):
+    """What the job asked for and did not get."""
+    asked = {key: int(value) for key, value in re.findall(r"(?<!\S)(-[Nnc]|--gres=gpu:|--gpus=|-x n)(\d+)", options)}
+    nodes = set(grant.nodes)
+    most = re.search(r"-N(?:\d+-)?(\d+)", options)
+    if len(nodes) < asked.get("-N", 1) or (most and len(nodes) > int(most[1])):
+        return "a number of nodes that was not asked for"
+    if grant.cpus < asked.get("-n", 1) * asked.get("-c", 1):
+        return "too few CPUs"
+    gpus = [grant.gpus.get(node, 0) for node in nodes]
+    if min(gpus) < asked.get("--gres=gpu:", 0) or sum(gpus) < asked.get("--gpus=", 0):
+        return "too few GPUs"
+    if asked.get("-x n") in nodes or nodes & world.barred(options):
+        return "a node that it may not have"
+    wanted = re.search(r"-C (a|a&b)(?!\S)", options)
+    return wanted and any(name not in world.features[node] for node in nodes for name in wanted[1].split("&")) \
+        and "a node without the feature"
 
 
-def outcome(slurm, options):
-    """The job's nodes and CPUs; or that it waits, or is refused."""
-    try:
-        job = slurm.allocate(options)
-    except RuntimeError as refusal:
-        return "waits" if re.search("busy|Licenses", str(refusal)) else "refused"
-    nodes, cpus = slurm.run("squeue", "-h", "-j", job, "-o", "%N %C").split()
-    slurm.run("scancel", job)
-    return layouts.numbers(nodes), int(cpus)
+def level_of(world, nodes):
+    if max(nodes) < len(world.layout.paths):
+        return world.layout.level_of(nodes)
+    return 1 if len(nodes) == 1 else 99  # a dynamic node is on no switch
 
 
-def fault(layout, options, stock, ours):
+def worse(world, options, stock, ours):
+    if "-N" in options and len(ours.nodes) != len(stock.nodes):
+        return "another number of nodes"
+    # By design a higher level is better than a node that must boot.
+    spares_a_boot = world.asleep.intersection(stock.nodes) and not world.asleep.intersection(ours.nodes)
+    return level_of(world, ours.nodes) > level_of(world, stock.nodes) and not spares_a_boot and "a higher level"
+
+
+def fault(world, options, stock, ours):
     if isinstance(ours, str):
         # Stock refuses some jobs for which only its own search finds no place.
-        return ours != stock and (stock, ours) != ("refused", "waits") and "another verdict"
-    nodes, cpus = ours
-    asked = {key: int(value) for key, value in re.findall(r"-([Nnc])(\d+)", options)}
-    if len(nodes) < asked.get("N", 1) or cpus < asked.get("n", 1) * asked.get("c", 1):
-        return "less than was asked for"
-    if "gpu" in options and not layout.gpu_nodes.issuperset(nodes):
-        return "a node without GPUs"
-    if isinstance(stock, str):
-        return None
-    if "N" in asked and len(nodes) != len(stock[0]):
-        return "another number of nodes"
-    return layout.level_of(nodes) > layout.level_of(stock[0]) and "a higher level"
+        return ours != stock and (stock, ours) != (REFUSED, WAITS) and "another verdict"
+    parts = options.split(" : ")
+    if len(parts) != len(ours):
+        return "another number of components"
+    faults = [unmet(world, *each) for each in zip(parts, ours)]
+    if not isinstance(stock, str):
+        faults += [worse(world, *each) for each in zip(parts, stock, ours)]
+    return next(filter(None, faults), None)
 
 
-def main(seed, count, policy):
-    draw = random.Random(seed)
-    layout = mixed_cluster(draw)
-    settings = ["SchedulerType=sched/builtin", "Licenses=tool:4"]
-    faults = started = 0
-    with Controller(layout, False, "", settings) as stock, Controller(layout, True, policy, settings) as ours:
-        for number in range(int(count)):
-            if number % JOBS_FOR_EACH_STATE == 0:
-                load = [f"-w n{node} -c{draw.randint(1, cores)} --mem={draw.randint(1, 2000 * cores)}"
-                        + (f" --gres=gpu:{draw.randint(1, 4)}" if node in layout.gpu_nodes else "")
-                        for node, cores in enumerate(layout.cores) if draw.random() < 0.4]
-                for slurm in stock, ours:
-                    slurm.run("scancel", "--quiet", "--user=root")
-                    for options in load:
-                        slurm.allocate(options)
-            options = random_job(draw)
-            theirs, own = outcome(stock, options), outcome(ours, options)
-            started += not isinstance(own, str)
-            if wrong := (theirs != own and "a difference") if policy else fault(layout, options, theirs, own):
-                print(f"job {number}, {options}: {wrong}; stock {theirs}, Espalier {own}")
-                faults += 1
-    print(f"{count} jobs, {started} started, {faults} faults")
-    return int(faults > 0 or started < int(count) // 4)
+def same_state(world, policy, stack, pool):
+    load = world.random_load()
+
+    def start(espalier):
+        slurm = stack.enter_context(Controller(world.layout, espalier, policy, [*world.settings, "Licenses=tool:4"],
+                                               world.partitions))
+        world.prepare(slurm)
+        for options in load:
+            slurm.allocate(options)
+        return slurm
+    return list(pool.map(start, [False, True]))
+
+
+def main(name, seed, count, policy):
+    world, count = WORLDS[name](random.Random(f"{name} {seed}")), int(count)
+    done = faults = started = better = 0
+    while done < count:
+        with ExitStack() as stack, ThreadPoolExecutor(2) as pool:
+            slurms = same_state(world, policy, stack, pool)
+            for _ in range(min(JOBS_FOR_EACH_STATE, count - done)):
+                options = world.random_job()
+                stock, ours = pool.map(lambda slurm: world.outcome(slurm, options), slurms)
+                done += 1
+                started += not isinstance(ours, str)
+                better += isinstance(stock, str) and stock != ours
+                if wrong := (stock != ours and "a difference") if policy else fault(world, options, stock, ours):
+                    print(f"job {done}, {options}: {wrong}; stock {stock}, Espalier {ours}")
+                    faults += 1
+                if world.is_disturbed([stock, ours]):
+                    break
+    print(f"{name} {policy}".strip(), f"({count} jobs): {started} started,",
+          f"{better} that stock declined, {faults} faults")
+    return int(faults > 0 or started < count / 5)
 
 
 sys.exit(main(*sys.argv[1:]))

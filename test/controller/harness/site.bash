@@ -18,6 +18,13 @@ use_espalier() {
     [[ $prefix != stock ]] || use_stock
 }
 
+# copy_installation PREFIX: and uses the copy.
+copy_installation() {
+    mkdir -p "$1/lib"
+    cp -a "$ESPALIER_PREFIX"/lib/{espalier,libespalier*} "$1/lib"
+    use_espalier "$1"
+}
+
 use_stock() { prefix=; }
 
 # Without real nodes, jobs get their allocation and stay CONFIGURING. That is quicker, but no
@@ -96,8 +103,9 @@ slurm_is_at_least() {
 }
 
 stock_plugin_dir() {
-    local found
-    for found in /usr/lib/*/slurm-wlm /usr/lib*/slurm /usr/local/lib/slurm; do
+    local found home
+    home=$(dirname "$(dirname "$(command -v slurmd)")")
+    for found in "$home"/lib/*/slurm-wlm "$home"/lib*/slurm; do
         if [[ -f $found/select_cons_tres.so ]]; then
             echo "$found"
             return

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// Names and calls of slurm.h that differ between releases.
+
+#include <slurm/slurm.h>
+
+#include "compat/release.h"
+
+#if ESP_SINCE(25, 11)
+#define CR_CPU SELECT_CPU
+#define CR_SOCKET SELECT_SOCKET
+#define CR_CORE SELECT_CORE
+#define CR_MEMORY SELECT_MEMORY
+#define CR_LLN SELECT_LLN
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
+#define ESP_JOB_ID(job) ((job).step_id.job_id)
+
+static inline slurm_step_id_t esp_step_id(uint32_t job, uint32_t step) {
+    const slurm_step_id_t id = {
+        .sluid = 0, .job_id = job, .step_het_comp = NO_VAL, .step_id = step};
+    return id;
+}
+#else
+#define ESP_JOB_ID(job) ((job).job_id)
+#endif
+
+// For slurm_load_job() and slurm_notify_job().
+#if ESP_SINCE(26, 5)
+#define ESP_JOB_ARGUMENT(job) esp_step_id(job, NO_VAL)
+#else
+#define ESP_JOB_ARGUMENT(job) (job)
+#endif

@@ -1,0 +1,54 @@
+"""The controller's memory over many jobs."""
+
+import os
+import random
+import re
+import time
+
+import layouts
+from controller import Controller
+
+POLICY = "{pools: [{name: side, cores: 1, partitions: [side]}], placement: {default_span: best@1}}"
+# Nodes that never finish booting hold a job without a process for it.
+SETTINGS = ["SchedulerType=sched/builtin", "SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
+            "SuspendTime=60000", "ResumeTimeout=60000", "SlurmctldDebug=error", "MaxJobCount=50000",
+            "SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000"]
+ARRAYS, TASKS, STAGES = 10, 20, 10
+
+
+def one_round(slurm, draw, espalier):
+    for array in range(ARRAYS):
+        size = draw.choice([f"-n{draw.randint(1, 30)}", f"-N{draw.randint(1, 3)} -c2", "-N2 -n9"])
+        own = draw.choice(["", "--span=leaf", "--span=2@1", "--whole-nodes", f"--among=n[{draw.randrange(400)}-1023]"])
+        options = "-p side -n3" if array == 0 else "--gpus=1" if array == 1 else f"{size} {own if espalier else ''}"
+        slurm.run("sbatch", f"--array=1-{TASKS}", "--wrap=true", *options.split())
+    deadline = time.monotonic() + 60
+    while slurm.run("squeue", "-h", "-t", "PD", "-o", "%i"):
+        if time.monotonic() > deadline:
+            raise TimeoutError(slurm.run("squeue", "-t", "PD", "-o", "%i %r"))
+        time.sleep(0.05)
+    slurm.run("scancel", "--user=root", "--ctld")
+
+
+def sizes(espalier, jobs):
+    """After each stage, once Slurm has forgotten its jobs: how many have started, and the megabytes."""
+    layout = layouts.tree(layouts.TREES[1024])
+    layout.settings = dict.fromkeys(range(len(layout.cores)), "State=CLOUD")
+    draw = random.Random(6)
+    with Controller(layout, espalier, POLICY, SETTINGS, ["PartitionName=side Nodes=ALL"], prolog=False) as slurm:
+        if espalier:
+            slurm.write("plugstack.conf", f"required {os.environ['ESPALIER_PREFIX']}/lib/espalier/spank_espalier.so")
+        for _ in range(STAGES):
+            for _ in range(jobs // STAGES // (ARRAYS * TASKS)):
+                one_round(slurm, draw, espalier)
+            while slurm.run("squeue", "-h", "-t", "all", "-o", "%i"):
+                time.sleep(1)
+            yield int(re.search(r"Jobs started: *(\d+)", slurm.run("sdiag"))[1]), slurm.megabytes()
+        if "internal error" in slurm.log():
+            raise RuntimeError("the controller logged an internal error")
+
+
+def measure(jobs):
+    print("| jobs started | stock, MB | Espalier, MB |\n|---|---|---|")
+    for (_, stock), (started, ours) in zip(sizes(False, jobs), sizes(True, jobs), strict=True):
+        print(f"| {started:,} | {stock:.1f} | {ours:.1f} |", flush=True)

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// libFuzzer's entry into the parser that $ESPALIER_FUZZ names.
+
+#include <cstdlib>
+#include <map>
+
+#include "cli/hostlist.hpp"
+#include "policy/job_options.hpp"
+#include "policy/job_record.hpp"
+#include "policy/policy.hpp"
+#include "policy/suggest.hpp"
+#include "reserve/among.hpp"
+#include "topology/files/ibnetdiscover.hpp"
+#include "topology/files/import.hpp"
+#include "topology/files/topology_conf.hpp"
+
+using namespace espalier;
+
+namespace {
+
+void require(bool holds) {
+    if (!holds) std::abort();
+}
+
+// Users' text must reach logs and terminals as one printable line.
+template <typename T>
+void check_message(const Result<T>& result) {
+    if (result) return;
+    for (const unsigned char c : result.error().message) require(c >= ' ' && c != 0x7f);
+}
+
+// Every file has this text, so an Include is one of itself.
+Surroundings files_of(std::string_view text) {
+    return {.read_file = [=](const std::string&) { return std::string(text); },
+            .expand = [](std::string_view list) -> tl::expected<Names, std::string> {
+                auto names = cli::expand_hostlist(list);
+                if (!names) return tl::unexpected(names.error().message);
+                return std::move(*names);
+            },
+            .compress = cli::compress_hostlist,
+            .suggest = suggest};
+}
+
+const Inventory& small_cluster() {
+    static const auto inventory = [] {
+        Inventory made;
+        for (std::uint32_t node = 0; node < 4; ++node) {
+            made.nodes.push_back({"n" + std::to_string(node), 2, 2 + node, 1 + node % 2, 8000, {}});
+            made.partitions[node == 0 ? "one" : "mpi"].push_back(NodeId{node});
+        }
+        made.nodes_in = [](std::string_view) { return std::vector{NodeId{0}, NodeId{3}}; };
+        made.user_id = [](const auto&) { return std::optional<std::uint32_t>(1000); };
+        return made;
+    }();
+    return inventory;
+}
+
+void options(std::string_view text) {
+    for (const auto& option : job_options()) check_message(option.check(text));
+    const LevelNames names{"rack", "pod"};
+    if (const auto span = parse_span(text, names))
+        require(parse_span(format_span(*span, names), names) == *span);
+    if (check_among_syntax(text)) match_among(std::string(text), small_cluster());
+    const auto record = decode_record(text);
+    check_message(record);
+    if (record) require(decode_record(encode_record(*record)) == *record);
+}
+
+void policy(std::string_view text) {
+    check_message(parse_policy(text, "espalier.yaml", {}));
+    check_message(
+        parse_policy(text, "espalier.yaml", {.partitions = {}, .inventory = &small_cluster()}));
+}
+
+void topology(std::string_view text) {
+    const auto file = read_topology_conf("topology.conf", files_of(text));
+    if (file.findings.errors() == 0) require(Fabric::build(file.switches).has_value());
+}
+
+void ibnetdiscover(std::string_view text) {
+    if (const auto devices = read_ibnetdiscover(text, "dump"))
+        import_fabric(*devices, {}, files_of(""));
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    static const auto parser = std::map<std::string, void (*)(std::string_view)>{
+        {"options", options},
+        {"policy", policy},
+        {"topology", topology},
+        {"ibnetdiscover",
+         ibnetdiscover}}.at(std::getenv("ESPALIER_FUZZ"));
+    parser({data, size});
+    return 0;
+}
