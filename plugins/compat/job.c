@@ -63,29 +63,23 @@ bool esp_job_holds_resources(const esp_job* job) {
     return IS_JOB_RUNNING(job_record_of(job)) || IS_JOB_SUSPENDED(job_record_of(job));
 }
 
-static size_t copy_list(esp_list* list, void** items, size_t room) {
-    size_t count = 0;
-    esp_list_iterator* each = list_iterator_create(list);
-    for (void* item; (item = list_next(each)); count++) {
-        if (count < room) items[count] = item;
-    }
-    list_iterator_destroy(each);
-    return count;
-}
-
 size_t esp_job_count(void) {
     return job_list ? list_count(job_list) : 0;
 }
 
 void esp_jobs_list(esp_job** jobs) {
-    if (job_list) copy_list(job_list, (void**)jobs, esp_job_count());
+    if (!job_list) return;
+    esp_list_iterator* each = list_iterator_create(job_list);
+    for (esp_job* job; (job = list_next(each));) *jobs++ = job;
+    list_iterator_destroy(each);
 }
 
-size_t esp_job_partitions(const esp_job* job, const esp_partition** partitions, size_t room) {
+// Not from part_ptr_list: Slurm may hold that list's lock while it tests the job, and dies if the
+// lock is taken again.
+const char* esp_job_partition_names(const esp_job* job) {
     const job_record_t* record = job_record_of(job);
-    if (record->part_ptr_list) return copy_list(record->part_ptr_list, (void**)partitions, room);
-    if (record->part_ptr && room > 0) partitions[0] = esp_job_partition(job);
-    return record->part_ptr ? 1 : 0;
+    if (record->part_ptr_list) return text_or_empty(record->partition);
+    return record->part_ptr ? record->part_ptr->name : "";
 }
 
 esp_submitted_job esp_job_read_request(const esp_job* job) {

@@ -30,8 +30,8 @@ bool esp_job_holds_resources(const esp_job* job);
 size_t esp_job_count(void);
 void esp_jobs_list(esp_job** jobs);
 
-// All that it names. Returns how many there are, and fills as many as there is room for.
-size_t esp_job_partitions(const esp_job* job, const esp_partition** partitions, size_t room);
+// Of a pending job, joined by commas.
+const char* esp_job_partition_names(const esp_job* job);
 
 // What it asks for, with the defaults that Slurm has filled in.
 esp_submitted_job esp_job_read_request(const esp_job* job);

@@ -76,9 +76,8 @@ ESP_EXPORT int espalier_topology_p_add_rm_node(node_record_t* node, char* unit,
 }
 
 bool esp_nodes_have_moved(void) {
-    const bool moved = nodes_moved;
-    nodes_moved = false;
-    return moved;
+    return __atomic_exchange_n(&nodes_moved, false,
+                               __ATOMIC_RELAXED);  // submissions run in parallel
 }
 
 size_t esp_topology_count(void) {

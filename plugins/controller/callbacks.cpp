@@ -5,7 +5,6 @@
 
 #include "compat/job.h"
 #include "compat/submission.h"
-#include "compat/topologies.h"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
 #include "controller/books.hpp"
@@ -42,10 +41,7 @@ bool esp_on_job_test(esp_job_test* test) {
     std::optional<bool> fits;
     bool promised = true;
     const bool finished = guarded("the test of a job", [&] {
-        if (esp_nodes_have_moved()) {
-            forget_books();
-            refresh_site();
-        }
+        follow_moved_nodes();
         const auto state = site();
         if (!state || state->policy.mode == Mode::off) return;
         const auto& policy = state->policy;
@@ -53,7 +49,8 @@ bool esp_on_job_test(esp_job_test* test) {
         JobNotes notes(esp_test_job(test), *state);
         promised &= notes.has_span() || !policy.pools.empty() || !notes.record().among.empty() ||
                     notes.wholeness() != Wholeness::never;
-        align_fields(notes, *state);
+        const bool planning = esp_test_question(test) == ESP_START_WHEN;
+        align_fields(notes, *state, planning ? Occasion::planning : Occasion::test);
         fits = test_job(test, notes, *state);
     });
     if (fits) return *fits;
@@ -119,6 +116,7 @@ bool esp_on_submission(esp_submission* submission) {
     bool has_options = true;
     const bool finished = guarded("the check of a submission", [&] {
         has_options = first_option(submission).has_value();
+        follow_moved_nodes();
         const auto state = site();
         const auto verdict = admit(submission, state.get());
         if (verdict) return;

@@ -6,17 +6,13 @@
 #include "compat/cluster.h"
 #include "compat/daemon.h"
 #include "compat/job.h"
+#include "policy/text.hpp"
 
 namespace espalier::controller {
 namespace {
 
 std::vector<std::string_view> partitions_of(const esp_job* job) {
-    std::vector<const esp_partition*> partitions(esp_job_partitions(job, nullptr, 0));
-    esp_job_partitions(job, partitions.data(), partitions.size());
-    std::vector<std::string_view> names;
-    names.reserve(partitions.size());
-    for (const auto* partition : partitions) names.emplace_back(esp_partition_name(partition));
-    return names;
+    return split(esp_job_partition_names(job), ',');
 }
 
 bool must_look_shared(const JobNotes& notes, const SiteState& site) {
@@ -28,26 +24,30 @@ bool must_look_shared(const JobNotes& notes, const SiteState& site) {
            });
 }
 
-void show_exclusiveness(esp_job* job, JobRecord& record) {
+void show_exclusiveness(esp_job* job, JobRecord& record, Occasion occasion = Occasion::change) {
     if (record.core_spec) esp_job_set_core_spec(job, &*record.core_spec);
     esp_job_set_exclusive(job, true);
+    // After a test, Slurm may put back what it had before.
+    if (occasion != Occasion::change) return;
     record.exclusive = false;
     record.core_spec.reset();
 }
 
-void align_exclusiveness(const JobNotes& notes, const SiteState& site, JobRecord& record) {
+void align_exclusiveness(const JobNotes& notes, const SiteState& site, Occasion occasion,
+                         JobRecord& record) {
     auto* const job = notes.job();
     const auto traits = esp_job_read_traits(job);
     const bool hidden = record.exclusive || (record.whole_nodes && !traits.exclusive);
     if (!hidden && !traits.asked_exclusive) return;
     if (must_look_shared(notes, site)) {
-        if (!traits.asked_exclusive) return;
+        // Slurm plans a shared job as exclusive on nodes that would have to reboot for it.
+        if (!traits.asked_exclusive || occasion == Occasion::planning) return;
         record.exclusive = !record.whole_nodes;
         if (traits.specialises_cores) record.core_spec = traits.core_spec;
         esp_job_set_core_spec(job, nullptr);
         esp_job_set_exclusive(job, false);
     } else if (hidden) {
-        show_exclusiveness(job, record);
+        show_exclusiveness(job, record, occasion);
     }
 }
 
@@ -81,10 +81,10 @@ bool must_yield(const JobNotes& notes, const SiteState& site) {
            site.queueing.separate_partitions.contains(notes.partition());
 }
 
-void align_fields(JobNotes& notes, const SiteState& site) {
+void align_fields(JobNotes& notes, const SiteState& site, Occasion occasion) {
     if (!esp_job_is_pending(notes.job())) return;
     auto record = notes.record();
-    align_exclusiveness(notes, site, record);
+    align_exclusiveness(notes, site, occasion, record);
     align_priority(notes, site, record);
     notes.set_record(record);
 }
@@ -95,7 +95,7 @@ void align_queue(const SiteState& site) {
         JobNotes notes(job, site);
         if (const auto& priority = notes.record().priority) esp_job_try_again(job, *priority);
         auto record = notes.record();
-        align_exclusiveness(notes, site, record);
+        align_exclusiveness(notes, site, Occasion::change, record);
         if (partitions_of(job).size() == 1) {
             align_priority(notes, site, record);
         } else if (esp_job_priority(job) > 0) {

@@ -14,7 +14,8 @@ namespace espalier::controller {
 // The job is being tried in such a partition.
 bool must_yield(const JobNotes& notes, const SiteState& site);
 
-void align_fields(JobNotes& notes, const SiteState& site);
+enum class Occasion { change, test, planning };
+void align_fields(JobNotes& notes, const SiteState& site, Occasion occasion);
 
 // For every pending job, and gives those that could not run another try.
 void align_queue(const SiteState& site);

@@ -185,6 +185,10 @@ bool reload_site() {
     return true;
 }
 
+void follow_moved_nodes() {
+    if (esp_nodes_have_moved()) refresh_site();
+}
+
 void refresh_site() {
     if (const auto before = site())
         install(before->policy, read_site_inventory(), before->complaints);

@@ -46,4 +46,7 @@ bool reload_site();
 // Lays the same policy over nodes or partitions that may have changed.
 void refresh_site();
 
+// Does that if a node has changed switches, which leaves pools and the books as they are.
+void follow_moved_nodes();
+
 }  // namespace espalier::controller

@@ -83,7 +83,7 @@ Result<void> update_options(esp_job* job, const esp_submission* changes, const S
     notes.set_record(record);
     if (record.priority) esp_job_try_again(job, *record.priority);
     JobNotes updated(job, site);
-    align_fields(updated, site);
+    align_fields(updated, site, Occasion::change);
     if (site.policy.mode == Mode::active) updated.note_updated();
     esp_wake_scheduler();
     return {};

@@ -206,3 +206,31 @@ load harness
     run ! try_to_allocate -p two
     lands_on '[0 1]' -p one
 }
+
+@test "an exclusive job in several partitions is tested and started" {
+    seven_and_one
+    cluster '[8 8]'
+    for partitions in two,three one,two; do
+        sbatch --test-only -p "$partitions" --exclusive --wrap=true
+        sbatch --test-only -p "$partitions" --whole-nodes --wrap=true
+    done
+    lands_on '[7 7]' -N2 -p two,three --exclusive
+}
+
+@test "a job stays exclusive when it is moved away from a pool and has to wait" {
+    three_partitions
+    partition two Nodes=n1
+    partition three Nodes=n2
+    pools 'name: special, cores: 1, partitions: [one], nodes: n1'
+    cluster '[8 8]'
+    allocate -p two
+    allocate -p three
+    sharer=$job
+    submit -p two --exclusive
+    stays_pending "$job"
+    scontrol update JobId="$job" Partition=three
+    stays_pending "$job"
+    stays_pending "$job"
+    cancel "$sharer"
+    runs_on "$job" '[0 8]'
+}

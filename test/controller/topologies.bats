@@ -60,3 +60,10 @@ END
     scontrol update NodeName=n3 Topology=paired:A
     runs_on "$job" '[1 0][1 0]'
 }
+
+@test "a span is judged by the leaves as they are after a move" {
+    cluster '[8 8][8 8]'
+    refused_with leaf -N3 --span=leaf
+    scontrol update NodeName=n3 Topology=paired:A
+    lands_on '[1 1][1 0]' -N3 --span=leaf
+}
