@@ -25,9 +25,10 @@ static inline slurm_step_id_t esp_step_id(uint32_t job, uint32_t step) {
 #define ESP_JOB_ID(job) ((job).job_id)
 #endif
 
-// For slurm_load_job() and slurm_notify_job().
+// ESP_JOB_ARGUMENT is for slurm_load_job() and slurm_notify_job().
 #if ESP_SINCE(26, 5)
 #define ESP_JOB_ARGUMENT(job) esp_step_id(job, NO_VAL)
+#define slurm_free_ctl_conf slurm_free_conf
 #else
 #define ESP_JOB_ARGUMENT(job) (job)
 #endif

@@ -41,17 +41,20 @@ kill_controller() {
 }
 
 @test "failover to a backup controller, which finds the policy missing" {
-    [[ $(getent ahostsv4 "$HOSTNAME") == '127.0.0.1 '* ]] || skip "the controllers need the host's name on 127.0.0.1"
+    # 127.0.0.1 and 127.0.0.2, each as one number: host names that need no lookup.
     cc -shared -fPIC -o host_name.so "$HARNESS/host_name.c"
-    conf "SlurmctldHost=${HOSTNAME%%.*}(127.0.0.1)" 'slurmctldhost=2130706434(127.0.0.2)' SlurmctldTimeout=4
-    busy_cluster
-    keep backup env "LD_PRELOAD=$CLUSTER/host_name.so" slurmctld -D
+    start_primary() { LD_PRELOAD=$CLUSTER/host_name.so HOST_NAME=2130706433 start_controller; }
+    conf 'SlurmctldHost=2130706433(127.0.0.1)' 'slurmctldhost=2130706434(127.0.0.2)' SlurmctldTimeout=10 \
+        CommunicationParameters=NoCtldInAddrAny
+    busy_cluster start_primary
+    primary=$(<slurmctld.pid)
+    rm slurmctld.pid
+    keep backup env "LD_PRELOAD=$CLUSTER/host_name.so" HOST_NAME=2130706434 slurmctld -D
     backup=$!
     eventually grep -q 'in background mode' backup.log
     rm espalier.yaml
     state_is_saved
-    # The backup has written its id into the same file.
-    kill -KILL "$(pgrep -P "$controller" -x slurmctld)"
+    kill -KILL "$primary"
     eventually grep -q 'Running as primary controller' backup.log
     controller=$backup
     eventually nodes_are_up
@@ -84,6 +87,7 @@ kill_controller() {
 }
 
 @test "a node goes down" {
+    conf ReturnToService=0
     busy_cluster
     scontrol update NodeName=n1 State=DOWN Reason=test
     eventually job_is "$wide" PENDING

@@ -31,12 +31,12 @@ repeated() { python3 -c 'import sys; print(sys.argv[1] * int(sys.argv[2]), end="
     refuses '256 MiB' check --topology large.conf
     echo 'SwitchName=s Nodes=n[1-60000]x[1-60000]' >product.conf
     refuses 1000000 map --topology product.conf
-    for n in {1..70000}; do echo "SwitchName=s$n Nodes=n$n"; done >switches.conf
+    seq 70000 | sed 's/.*/SwitchName=s& Nodes=n&/' >switches.conf
     refuses 65535 check --topology switches.conf
-    for n in {1..900}; do echo "SwitchName=s$n Nodes=n[1-60000]"; done >repeats.conf
+    seq -f 'SwitchName=s%g Nodes=n[1-60000]' 900 >repeats.conf
     refuses 4000000 check --topology repeats.conf
     echo 'Include self.conf' >self.conf
-    refuses Include check --topology self.conf
+    refuses 'includes itself' check --topology self.conf
 }
 
 @test "a dump of ibnetdiscover that is too large, or endless" {
