@@ -80,7 +80,7 @@ uint32_t esp_test_max_nodes(const esp_job_test* test) {
 }
 
 uint32_t esp_test_wanted_nodes(const esp_job_test* test) {
-    return test->wanted_nodes;
+    return ESP_RANGE_IS_IMPLIED(test->job->bit_flags) ? test->min_nodes : test->wanted_nodes;
 }
 
 bool esp_test_can_preempt(const esp_job_test* test) {

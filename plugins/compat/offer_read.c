@@ -50,6 +50,8 @@ esp_request esp_offer_request(const esp_offer* offer) {
     }
     request.max_nodes = MAX(request.max_nodes, MIN(request.min_nodes, offer->max_nodes));
 
+    if (ESP_RANGE_IS_IMPLIED(job->bit_flags)) return request;
+
     // Slurm stops at the fewest nodes of a range once they have the job's GPUs.
     const bool range = offer->wanted_nodes > offer->min_nodes;
     request.wants_most_nodes = range && !wants_gres_total(job);

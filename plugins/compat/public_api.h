@@ -32,3 +32,10 @@ static inline slurm_step_id_t esp_step_id(uint32_t job, uint32_t step) {
 #else
 #define ESP_JOB_ARGUMENT(job) (job)
 #endif
+
+// From 26.05 a job that gives only its tasks is recorded as a range of nodes, with this flag.
+#if ESP_SINCE(26, 5)
+#define ESP_RANGE_IS_IMPLIED(flags) (((flags)&JOB_IMPLICIT_MAX_NODES) != 0)
+#else
+#define ESP_RANGE_IS_IMPLIED(flags) false
+#endif

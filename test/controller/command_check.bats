@@ -8,6 +8,7 @@ load harness
 line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
 
 @test "a sound site passes, with or without a controller" {
+    with_slurmd
     seven_and_one
     cluster '[8 8][8 8]'
     run -0 espalier check
@@ -107,6 +108,7 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
 }
 
 @test "what setup prints leads from a stock cluster to a working one" {
+    with_slurmd
     use_stock
     conf JobSubmitPlugins=require_timelimit
     cluster '[8][8 8]'

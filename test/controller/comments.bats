@@ -52,6 +52,7 @@ whole_comment_has() {
 # Users and admins cannot set SystemComment, but a burst buffer whose setup fails does. Slurm then
 # holds the job; the setup works the second time.
 comment_survives() {
+    [[ -f $(stock_plugin_dir)/burst_buffer_lua.so ]] || skip "this Slurm was built without Lua"
     conf BurstBufferType=burst_buffer/lua
     printf '%s\n' Directive=BB Flags=TeardownFailure >burst_buffer.conf
     {

@@ -166,7 +166,9 @@ sabotage() { echo "$*" >sabotage.new && mv sabotage.new sabotage; }
     sabotage throw 0
     stays_pending "$next_wide"
     scontrol hold "$next_wide"
-    lands_on '[0 0][7 0]' -n7
+    submit -n7
+    runs_on "$job" '[0 0][7 0]'
+    cancel "$job"
     logged 'espalier: internal error' sabotage
     scontrol release "$next_wide"
     rm sabotage

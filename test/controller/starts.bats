@@ -20,7 +20,7 @@ best='([8 8][0 0][8 8])([0 0][0 0][0 0])'
     submit -N12 --exclusive
     submit -N4 --exclusive --time=5
     runs_on "$job" "$best"
-    logged backfill "Started JobId=$job "
+    matches "$(sdiag)" 'backfilled jobs \(since last slurm start\): 1[^0-9]'
 }
 
 @test "--test-only names the nodes that the job would get" {

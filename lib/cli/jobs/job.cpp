@@ -111,7 +111,8 @@ JobShape shape_of(const Job& job) {
     // Once a job runs, Slurm tells only the least that it asked for.
     auto least = std::max(count_in(asked, "node="), 1U);
     if (!is_pending(job) && least > 1) shape.max_nodes = least = job.num_nodes;
-    if (is_pending(job)) shape.max_nodes = given(job.max_nodes, NO_VAL);
+    if (is_pending(job) && !ESP_RANGE_IS_IMPLIED(job.bitflags))
+        shape.max_nodes = given(job.max_nodes, NO_VAL);
     shape.min_nodes = shape.max_nodes > 0 ? std::min(least, shape.max_nodes) : 0;
     shape.cpus_per_task = std::max(given(job.cpus_per_task, NO_VAL16), 1U);
     shape.tasks_per_node = given(job.ntasks_per_node, NO_VAL16);

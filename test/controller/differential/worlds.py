@@ -29,6 +29,15 @@ def wait_for(condition):
     return result
 
 
+def settle(slurm):
+    wait_for(lambda: not slurm.run("squeue", "-h", "-t", "COMPLETING"))
+
+
+def cancel(slurm, job):
+    slurm.run("scancel", job)
+    settle(slurm)
+
+
 class Plain:
     settings = ["SchedulerType=sched/builtin"]
     partitions = []
@@ -73,7 +82,7 @@ class Plain:
         except Refusal as refusal:
             return WAITS if re.search(WAITING, str(refusal)) else REFUSED
         grant = grant_of(slurm, job)
-        slurm.run("scancel", job)
+        cancel(slurm, job)
         return [grant]
 
     def barred(self, options):
@@ -134,6 +143,7 @@ class Preemption(Plain):
             if slurm.run("squeue", "-h", "-o", "%i") == before:
                 return outcome
             self.preempted = True
+            settle(slurm)
             if outcome != WAITS:
                 return outcome
 
@@ -184,7 +194,7 @@ class Arrays(Plain):
         enough = self.cycles(slurm) + 2
         wait_for(lambda: self.started_parts(slurm, job) or self.cycles(slurm) >= enough)
         grants = [grant_of(slurm, part) for part in sorted(self.started_parts(slurm, job), key=int)]
-        slurm.run("scancel", job)
+        cancel(slurm, job)
         return grants or WAITS
 
 

@@ -102,9 +102,11 @@ slurm_is_at_least() {
     printf '%s\n' "$1" "${version##* }" | sort --version-sort --check=quiet
 }
 
+slurm_home() { dirname "$(dirname "$(command -v slurmd)")"; }
+
 stock_plugin_dir() {
     local found home
-    home=$(dirname "$(dirname "$(command -v slurmd)")")
+    home=$(slurm_home)
     for found in "$home"/lib/*/slurm-wlm "$home"/lib*/slurm; do
         if [[ -f $found/select_cons_tres.so ]]; then
             echo "$found"
