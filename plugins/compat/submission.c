@@ -26,7 +26,7 @@ static bool may_change(const job_record_t* job, uint32_t user) {
 }
 
 // Slurm calls this before it checks that the user may change the job.
-int espalier_job_modify(void* changes, void* job, uint32_t user) {
+static int modify(void* changes, void* job, uint32_t user) {
     if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
     const job_desc_msg_t* wanted = changes;
     if (wanted->shared != NO_VAL16 && validate_operator(user)) esp_on_sharing_update(job);
@@ -36,6 +36,14 @@ int espalier_job_modify(void* changes, void* job, uint32_t user) {
     if (esp_on_options_update(job, &update)) return SLURM_SUCCESS;
     return IS_JOB_PENDING(job_record_of(job)) ? ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
                                               : ESLURM_JOB_NOT_PENDING;
+}
+
+int espalier_job_modify(void* changes, void* job, uint32_t user) {
+    const int status = modify(changes, job, user);
+    // Without accounting, Slurm takes whatever is left there as the failure of a change of
+    // partition.
+    errno = 0;
+    return status;
 }
 
 // Only what this file reads. The texts stay the job's.

@@ -84,7 +84,7 @@ batch() {
 @test "the count survives a restart of the controller, and an empty environment" {
     cluster '[4/4 4/4 6/6]'
     # For NONE, slurmd would log in as the user, which takes rights that the container lacks.
-    submit "${fill[@]:1}" -N3 --export=NIL -o out --wrap 'touch began; until [ -e go ]; do sleep 0.1; done; ./tally'
+    submit "${fill[@]:1}" -N3 --export=NIL -o out --wrap "touch began; until [ -e go ]; do sleep 0.1; done; PATH=$(slurm_home)/bin:/bin ./tally"
     eventually test -e began
     restart_controller
     touch go

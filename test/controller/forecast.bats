@@ -15,7 +15,7 @@ load harness
 
 @test "cores that a reservation holds" {
     cluster '[8 8][8 8 8]'
-    scontrol create reservation StartTime=now Duration=60 Users=nobody Nodes=n1 CoreCnt=4
+    scontrol create reservation StartTime=now Duration=60 Users=games Nodes=n1 CoreCnt=4
     lands_on '[0 0][8 8 0]' -n16
 }
 

@@ -10,7 +10,7 @@ forging() {
     command -v cc >/dev/null || skip "there is no C compiler to build the forging client"
     mkdir client
     cp slurm.conf plugstack.conf client/
-    cc -shared -fPIC -o client/forger.so "$HARNESS/forger.c"
+    cc -shared -fPIC -I"$(slurm_home)/include" -o client/forger.so "$HARNESS/forger.c"
     echo "required $CLUSTER/client/forger.so $1 ${2// /+}" >>client/plugstack.conf
     SLURM_CONF=$CLUSTER/client/slurm.conf "${@:3}"
 }

@@ -13,16 +13,16 @@ belongs_to() {
     cancel "$job"
 }
 
-as_nobody=(--uid=nobody --gid=nogroup)
+as_games=(--uid=games --gid=games)
 
 @test "a job belongs to the first pool whose selectors it all matches" {
     three_partitions
-    pools 'name: both, cores: 1, partitions: [one], users: [nobody]' \
-        'name: person, cores: 2, users: [daemon, nobody]' 'name: queue, cores: 1, partitions: [one, three]'
+    pools 'name: both, cores: 1, partitions: [one], users: [games]' \
+        'name: person, cores: 2, users: [daemon, games]' 'name: queue, cores: 1, partitions: [one, three]'
     cluster '[8]'
-    belongs_to both -p one "${as_nobody[@]}"
-    belongs_to person -p three "${as_nobody[@]}" -c2
-    belongs_to person -p one "${as_nobody[@]}" --core-pool=person -c2
+    belongs_to both -p one "${as_games[@]}"
+    belongs_to person -p three "${as_games[@]}" -c2
+    belongs_to person -p one "${as_games[@]}" --core-pool=person -c2
     belongs_to queue -p three
     belongs_to - -p two -c4
     refused_with '5 4' -p two -c5
@@ -109,7 +109,7 @@ as_nobody=(--uid=nobody --gid=nogroup)
     register account physics,art,rush
     register user root account=physics,art qos=normal,urgent defaultqos=normal
     register user root account=rush qos=urgent defaultqos=urgent
-    register user nobody account=physics
+    register user games account=physics
     start_controller
 
     belongs_to - -A art -c5
@@ -117,12 +117,12 @@ as_nobody=(--uid=nobody --gid=nogroup)
     belongs_to fast -A rush
     belongs_to fast -A physics --qos=URGENT
     belongs_to lab -A Physics -c2
-    belongs_to lab "${as_nobody[@]}" -c2
-    belongs_to lab "${as_nobody[@]}" --core-pool=lab
+    belongs_to lab "${as_games[@]}" -c2
+    belongs_to lab "${as_games[@]}" --core-pool=lab
     belongs_to fast -A rush --core-pool=fast
     refused_with '6 5' -A art -c6
     refused_with '2 1 fast' -A rush -c2
-    refused_with '3 2 lab' "${as_nobody[@]}" -c3
+    refused_with '3 2 lab' "${as_games[@]}" -c3
     refused_with 'fast qos' -A art --core-pool=fast
     refused_with 'lab accounts' -A art --core-pool=lab
 

@@ -25,7 +25,7 @@ KINDS = {
     "span": ["--span=leaf", "--span=best@0:01"],
     "layout": ["--spread-job", "--contiguous", "--distribution=cyclic:cyclic", "--ntasks-per-core=1"],
     "debug": ["--core-pool=debug"],
-    "nobody": ["--uid=nobody"],
+    "games": ["--uid=games"],
 }
 MOST_PENDING = 16
 

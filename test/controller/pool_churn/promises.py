@@ -10,7 +10,7 @@ POOLS = {
     "debug": {"cores": 1, "memory": "700M", "on_request": True, "nodes": "n[1-4]"},
     "special": {"cores": 1, "memory": "1500M", "partitions": ["one"], "nodes": "n[1-8]"},
     "wide": {"cores": 2, "partitions": ["three"], "nodes": "n[3-8]"},
-    "loose": {"cores": 1, "users": ["nobody"], "confine": False, "nodes": "n[5-8]"},
+    "loose": {"cores": 1, "users": ["games"], "confine": False, "nodes": "n[5-8]"},
 }
 POLICY = {
     "pools": [{"name": name, **keys} for name, keys in POOLS.items()],
@@ -24,7 +24,7 @@ def side_of(job):
     if "debug" in job.name.split("+"):
         return "debug"
     by_partition = {"one": "special", "three": "wide"}
-    return by_partition.get(job.partition, "loose" if job.user == "nobody" else "outside")
+    return by_partition.get(job.partition, "loose" if job.user == "games" else "outside")
 
 
 def pool_size(name, node_name, node):
