@@ -115,12 +115,27 @@ bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
     }
     if (take_exactly(offer, placement)) return true;
 
-    // Slurm settles the details of GPUs only now.
+    // Slurm settles the details of GPUs and threads only now.
     report_.widened = true;
-    if (take_under(offer, placement.top)) return true;
-    return std::ranges::any_of(fabric_.ancestors(placement.top), [&](SwitchId top) {
-        return fabric_[top].level <= settings_.solver.max_level && take_under(offer, top);
+    auto path = fabric_.ancestors(placement.top);
+    path.insert(path.begin(), placement.top);
+    return std::ranges::any_of(path, [&](SwitchId top) {
+        return fabric_[top].level <= settings_.solver.max_level &&
+               (take_under(offer, top) || take_beside(offer, top));
     });
+}
+
+// Another switch of the same level may do, and is better than a higher one.
+bool Narrowing::take_beside(const Offer& offer, SwitchId tried) {
+    constexpr unsigned most_refusals = 32;
+    const auto before = refusals_;
+    for (std::uint32_t at = 0; at < fabric_.switches().size(); ++at) {
+        const SwitchId top{at};
+        if (top == tried || fabric_[top].level != fabric_[tried].level) continue;
+        if (take_under(offer, top)) return true;
+        if (refusals_ - before >= most_refusals) break;
+    }
+    return false;
 }
 
 bool Narrowing::take_under(const Offer& offer, SwitchId top) {
@@ -133,8 +148,10 @@ bool Narrowing::take_under(const Offer& offer, SwitchId top) {
         below.push_back(*found);
         nodes.push_back(found->node);
     }
-    report_.narrowed = !below.empty() && may_suffice(below, offer.request) &&
-                       esp_offer_take_among(offer.handle, nodes.data(), nodes.size());
+    const bool worth_asking = !below.empty() && may_suffice(below, offer.request);
+    report_.narrowed =
+        worth_asking && esp_offer_take_among(offer.handle, nodes.data(), nodes.size());
+    if (worth_asking && !report_.narrowed) ++refusals_;
     return report_.narrowed;
 }
 

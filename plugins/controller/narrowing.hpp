@@ -51,6 +51,7 @@ private:
     bool take_exactly(const Offer& offer, const Placement& placement);
     bool take_solved(const Offer& offer, const Placement& placement);
     bool take_under(const Offer& offer, SwitchId top);
+    bool take_beside(const Offer& offer, SwitchId tried);
     bool leave_to_slurm(const Offer& offer);
 
     const Fabric& fabric_;
@@ -58,6 +59,7 @@ private:
     Report report_;
     std::optional<Shortlist> shortlist_;  // while Slurm sees only its nodes
     esp_job* job_ = nullptr;
+    unsigned refusals_ = 0;  // of subtrees, by Slurm
     bool marks_are_current_ = false;
 };
 

@@ -90,6 +90,7 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
 }
 
 @test "a queued job that a new pool would leave no node is listed beforehand, and later blocks nobody" {
+    with_slurmd
     three_partitions
     cluster '[0 0]'
     submit -p two -J wide -N1 --ntasks-per-node=8

@@ -115,6 +115,7 @@ load harness
     start_accounting
     start_controller
     start_nodes
+    eventually cp state/job_state no_jobs
     submit -J bygone -n16 --mem=300M
     eventually accounting_has "$job" RUNNING
     # As the watcher ends a job; these nodes have no cgroups.
@@ -126,7 +127,7 @@ load harness
     contains "$(espalier explain "$job")" OUT_OF_MEMORY 'ran on     n[1-2]: level 1 (leaf A)'
     eventually accounting_has "$job" OUT_OF_MEMORY
     stop_controller
-    rm state/job_state*
+    cp no_jobs state/job_state
     start_controller
     run ! scontrol show job "$job"
     contains "$(espalier explain "$job")" '(bygone): OUT_OF_MEMORY' 'ran on     n[1-2]: level 1 (leaf A)' \

@@ -68,7 +68,7 @@ def jobs():
                 for node in names(hostlist)
             }
             assert bool(holdings) != (state[1] == "PENDING"), text
-            id, name, user = re.match(r"JobId=(\d+) JobName=(\S+)\s+UserId=(\w+)", text).groups()
+            id, name, user = re.match(r"JobId=(\d+) .*?JobName=(\S+).*?UserId=(\w+)", text, re.S).groups()
             found.append(Job(id, name, user, state[1], re.search(r" Partition=(\S+)", text)[1], holdings))
     return found
 
