@@ -114,8 +114,10 @@ load harness
     prepare_cluster '[8 8][8 8]'
     start_accounting
     start_controller
+    stop_controller
+    cp state/job_state no_jobs
+    start_controller
     start_nodes
-    eventually cp state/job_state no_jobs
     submit -J bygone -n16 --mem=300M
     eventually accounting_has "$job" RUNNING
     # As the watcher ends a job; these nodes have no cgroups.
