@@ -18,8 +18,9 @@ open_sandbox() {
     local options=(--internal --label "espalier.sandbox=$sandbox")
     [[ $engine_name != podman ]] || options+=(--disable-dns)
     quietly "create the network $sandbox" "${engine[@]}" network create "${options[@]}" "$sandbox"
-    # Without label=disable, SELinux would want the checkout relabelled.
-    run_flags=(--label "espalier.sandbox=$sandbox" --network "$sandbox" "${ulimits[@]}"
+    # Without label=disable, SELinux would want the checkout relabelled. Three controllers whose nodes
+    # never answer have more threads than Podman allows by default.
+    run_flags=(--label "espalier.sandbox=$sandbox" --network "$sandbox" "${ulimits[@]}" --pids-limit 8192
         "${cgroup_flags[@]}" --security-opt label=disable --volume "$checkout:/src:ro")
     mkdir -p "$checkout/.cache/slurm-$1"
     build_flags=(--volume "$checkout/.cache/slurm-$1:/build" --env "ESPALIER_IMAGE=$image")

@@ -59,14 +59,15 @@ def percentile(times, share):
     return sorted(times)[min(len(times) - 1, int(share * len(times)))]
 
 
-def measure(layout, count, seconds):
+def measure(layout, count, seconds, without=()):
     """Prints a table, and returns the medians of stock Slurm and Espalier by kind."""
     with contextlib.ExitStack() as stack:
         side = ["PartitionName=side Nodes=ALL"]
         slurms = [stack.enter_context(Controller(layout, espalier, policy, partitions=side))
                   for espalier, policy in ((False, ""), (True, ""), (True, POOL))]
         occupy(slurms, layout)
-        jobs = {kind: probe(slurms, draw, count, seconds) for kind, draw in kinds_for(layout).items()}
+        jobs = {kind: probe(slurms, draw, count, seconds) for kind, draw in kinds_for(layout).items()
+                if kind not in without}
         logged = [slurm.milliseconds() for slurm in slurms]
         bounded = set(re.findall(r"JobId=(\d+): the search reached its bound", slurms[1].log()))
         memory = [slurm.megabytes() for slurm in slurms]

@@ -100,6 +100,7 @@ class Controller(contextlib.ExitStack):
         with self.command(*words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             output, errors = process.communicate()
         if process.returncode:
+            self.check_alive()
             raise Refusal(f"{words[0]}: {errors}")
         return output
 
@@ -112,7 +113,12 @@ class Controller(contextlib.ExitStack):
                 if granted := re.search(r"Granted job allocation (\d+)", line):
                     salloc.kill()  # it would wait for the nodes
                     return granted[1]
+        self.check_alive()
         raise Refusal(said)
+
+    def check_alive(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(f"slurmctld ended with {self.process.returncode}:\n{self.log()[-3000:]}")
 
     def nodes_of(self, job):
         return numbers(self.run("squeue", "-h", "-j", job, "-o", "%N"))

@@ -26,11 +26,13 @@ def is_there(file):
 
 
 def run_allocation(options):
+    version = subprocess.check_output(["slurmctld", "-V"], text=True).split()[-1]
     for nodes in options.nodes:
         print(f"\n{nodes:,} nodes, times in ms:\n")
-        medians = allocation.measure(layouts.tree(layouts.TREES[nodes]), options.jobs, options.seconds)
+        # There, stock Slurm takes many minutes over one such job.
+        without = ["-N32 -n640"] if nodes > 10240 and version.startswith("24.11") else []
+        medians = allocation.measure(layouts.tree(layouts.TREES[nodes]), options.jobs, options.seconds, without)
         if options.plot:
-            version = subprocess.check_output(["slurmctld", "-V"], text=True).split()[-1]
             print(plot.draw(f"Median time to allocate on {nodes:,} nodes, Slurm {version}", medians))
 
 
