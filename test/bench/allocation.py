@@ -2,6 +2,7 @@
 """The time to allocate a job on a partly busy cluster."""
 
 import contextlib
+import dataclasses
 import random
 import re
 import statistics
@@ -63,8 +64,10 @@ def measure(layout, count, seconds, without=()):
     """Prints a table, and returns the medians of stock Slurm and Espalier by kind."""
     with contextlib.ExitStack() as stack:
         side = ["PartitionName=side Nodes=ALL"]
-        slurms = [stack.enter_context(Controller(layout, espalier, policy, partitions=side))
-                  for espalier, policy in ((False, ""), (True, ""), (True, POOL))]
+        # The pool gets a further core, so that the jobs have the same room beside it.
+        larger = dataclasses.replace(layout, cores=[cores + 1 for cores in layout.cores])
+        slurms = [stack.enter_context(Controller(*each, partitions=side))
+                  for each in ((layout, False, ""), (layout, True, ""), (larger, True, POOL))]
         occupy(slurms, layout)
         jobs = {kind: probe(slurms, draw, count, seconds) for kind, draw in kinds_for(layout).items()
                 if kind not in without}
