@@ -10,8 +10,8 @@ from controller import Controller
 
 POLICY = "{pools: [{name: side, cores: 1, partitions: [side]}], placement: {default_span: best@1}}"
 # Nodes that never finish booting hold a job without a process for it.
-SETTINGS = ["SchedulerType=sched/builtin", "SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
-            "SuspendTime=60000", "ResumeTimeout=60000", "SlurmctldDebug=error", "MaxJobCount=50000",
+SETTINGS = ["SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
+            "SuspendTime=60000", "ResumeTimeout=60000", "MaxJobCount=50000",
             "SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000"]
 ARRAYS, TASKS, STAGES = 10, 20, 10
 
