@@ -4,35 +4,37 @@ import os
 import random
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import layouts
 from controller import Controller
 
-POLICY = "{pools: [{name: side, cores: 1, partitions: [side]}], placement: {default_span: best@1}}"
+POLICY = "{pools: [{name: side, cores: 1, partitions: [side]}], placement: {default_span: 'best@0:01'}}"
 # Nodes that never finish booting hold a job without a process for it.
 SETTINGS = ["SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
             "SuspendTime=60000", "ResumeTimeout=60000", "MaxJobCount=50000",
             "SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000"]
-ARRAYS, TASKS, STAGES = 10, 20, 10
+ARRAYS, TASKS, STAGES = 10, 50, 5
 
 
 def one_round(slurm, draw, espalier):
-    for array in range(ARRAYS):
-        size = draw.choice([f"-n{draw.randint(1, 30)}", f"-N{draw.randint(1, 3)} -c2", "-N2 -n9"])
-        own = draw.choice(["", "--span=leaf", "--span=2@1", "--whole-nodes", f"--among=n[{draw.randrange(400)}-1023]"])
-        options = "-p side -n3" if array == 0 else "--gpus=1" if array == 1 else f"{size} {own if espalier else ''}"
+    arrays = ["-p side -n2", "--gpus=1", "--whole-nodes" if espalier else "--exclusive"]
+    while len(arrays) < ARRAYS:
+        own = draw.choice(["", "--span=leaf", "--span=2@0:01", f"--among=n[{draw.randrange(60)}-255]"])
+        arrays.append(draw.choice([f"-n{draw.randint(1, 6)} ", "-N2 -c2 ", "-N2 -n5 "]) + (own if espalier else ""))
+    for options in arrays:
         slurm.run("sbatch", f"--array=1-{TASKS}", "--wrap=true", *options.split())
     deadline = time.monotonic() + 60
     while slurm.run("squeue", "-h", "-t", "PD", "-o", "%i"):
         if time.monotonic() > deadline:
             raise TimeoutError(slurm.run("squeue", "-t", "PD", "-o", "%i %r"))
-        time.sleep(0.05)
+        time.sleep(0.2)
     slurm.run("scancel", "--user=root", "--ctld")
 
 
 def sizes(espalier, jobs):
     """After each stage, once Slurm has forgotten its jobs: how many have started, and the megabytes."""
-    layout = layouts.tree(layouts.TREES[1024])
+    layout = layouts.tree((4, 4, 16))
     layout.settings = dict.fromkeys(range(len(layout.cores)), "State=CLOUD")
     draw = random.Random(6)
     with Controller(layout, espalier, POLICY, SETTINGS, ["PartitionName=side Nodes=ALL"], prolog=False) as slurm:
@@ -50,5 +52,8 @@ def sizes(espalier, jobs):
 
 def measure(jobs):
     print("| jobs started | stock, MB | Espalier, MB |\n|---|---|---|")
-    for (_, stock), (started, ours) in zip(sizes(False, jobs), sizes(True, jobs), strict=True):
-        print(f"| {started:,} | {stock:.1f} | {ours:.1f} |", flush=True)
+    runs = [sizes(False, jobs), sizes(True, jobs)]
+    with ThreadPoolExecutor(2) as pool:
+        while all(stage := list(pool.map(lambda run: next(run, None), runs))):
+            (_, stock), (started, ours) = stage
+            print(f"| {started:,} | {stock:.1f} | {ours:.1f} |", flush=True)

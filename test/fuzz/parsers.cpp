@@ -85,12 +85,13 @@ void ibnetdiscover(std::string_view text) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    static const char* const name = std::getenv("ESPALIER_FUZZ");
     static const auto parser = std::map<std::string, void (*)(std::string_view)>{
         {"options", options},
         {"policy", policy},
         {"topology", topology},
         {"ibnetdiscover",
-         ibnetdiscover}}.at(std::getenv("ESPALIER_FUZZ"));
+         ibnetdiscover}}.at(name != nullptr ? name : "");
     parser({data, size});
     return 0;
 }

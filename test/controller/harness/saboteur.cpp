@@ -22,7 +22,8 @@ long since_failure = 0;
 // The number after `kind`, or -1 if the file asks for something else.
 long wanted(const char* kind) {
     char text[64] = {};
-    const int file = open(std::getenv("ESPALIER_SABOTAGE"), O_RDONLY | O_CLOEXEC);
+    const char* path = std::getenv("ESPALIER_SABOTAGE");
+    const int file = path != nullptr ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0) return -1;
     const bool matches =
         read(file, text, sizeof text - 1) > 0 && std::string_view(text).starts_with(kind);
