@@ -2,7 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What a site does with the source or a package, each in a bare Debian container. The tests run in this order.
 
-setup_file() { export SHELF=$BATS_FILE_TMPDIR; }
+setup_file() {
+    export SHELF=$BATS_FILE_TMPDIR
+    git clone --quiet --bare --no-local "$BATS_TEST_DIRNAME/../.." "$SHELF/espalier.git"
+}
 
 in_bare_container() { "$BATS_TEST_DIRNAME/bare" "$ESPALIER_TEST_SLURM" "$SHELF" "/src/test/packages/steps" "$@" 3>&-; }
 
