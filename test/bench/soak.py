@@ -1,8 +1,10 @@
 """The controller's memory over many jobs."""
 
+import contextlib
 import os
 import random
 import re
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +17,13 @@ SETTINGS = ["SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
             "SuspendTime=60000", "ResumeTimeout=60000", "MaxJobCount=50000",
             "SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000"]
 ARRAYS, TASKS, STAGES = 10, 50, 5
+
+
+def hang_up(listener):
+    """On every call to a node, or Slurm's queue of messages for them would grow with each job."""
+    with contextlib.suppress(OSError):
+        while True:
+            listener.accept()[0].close()
 
 
 def one_round(slurm, draw, espalier):
@@ -38,6 +47,7 @@ def sizes(espalier, jobs):
     layout.settings = dict.fromkeys(range(len(layout.cores)), "State=CLOUD")
     draw = random.Random(6)
     with Controller(layout, espalier, POLICY, SETTINGS, ["PartitionName=side Nodes=ALL"], prolog=False) as slurm:
+        threading.Thread(target=hang_up, args=[slurm.node_socket], daemon=True).start()
         if espalier:
             slurm.write("plugstack.conf", f"required {os.environ['ESPALIER_PREFIX']}/lib/espalier/spank_espalier.so")
         for _ in range(STAGES):

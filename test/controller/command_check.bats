@@ -119,6 +119,7 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
     stop_controller
     conf "$(grep ^PluginDir <<<"$output")" "$(grep ^JobSubmit <<<"$output")"
     start_controller
+    eventually nodes_are_up
     grep ^required <<<"$output" >plugstack.conf
     espalier check
     contains "$(espalier setup)" 'has all the lines'

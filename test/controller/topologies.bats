@@ -15,7 +15,7 @@ setup() {
 - topology: crossed
   cluster_default: false
   tree:
-    switches: [{switch: U, children: "X,Y"}, {switch: X, nodes: "n[1,3]"}, {switch: Y, nodes: "n[2,4]"}]
+    switches: [{switch: U, children: "X,Z"}, {switch: X, nodes: "n[1,3]"}, {switch: Z, nodes: "n[2,4]"}]
 - topology: blocks
   cluster_default: false
   block:
