@@ -43,8 +43,8 @@ class Controller(contextlib.ExitStack):
         with socket.create_server(("127.0.0.1", 0)) as spare:
             port = spare.getsockname()[1]
         lines = ["ClusterName=bench", "SlurmctldHost=localhost(127.0.0.1)", f"SlurmctldPort={port}",
-                 f"SlurmdPort={self.node_socket.getsockname()[1]}", f"AuthInfo=socket={here}/munge", f"StateSaveLocation={here}",
-                 f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",
+                 f"SlurmdPort={self.node_socket.getsockname()[1]}", f"AuthInfo=socket={here}/munge",
+                 f"StateSaveLocation={here}", f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",
                  "SlurmdTimeout=0", "MessageTimeout=3000", "MinJobAge=2", "SelectType=select/cons_tres",
                  "SelectTypeParameters=CR_Core_Memory", "DefMemPerCPU=1000", "TopologyPlugin=topology/tree",
                  "GresTypes=gpu", *settings]

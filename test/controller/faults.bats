@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Each fault strikes while jobs run and wait. None may be lost, and the waiting ones keep their terms.
-# shellcheck disable=SC2154 # The harness sets job.
+# shellcheck disable=SC2034,SC2154 # The harness shares its variables.
 # bats file_tags=unsanitized
 
 load harness

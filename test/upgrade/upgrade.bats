@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # From one Slurm release to the next and back, with jobs running and waiting. Needs root, and the
 # prefixes OLD_SLURM, OLD_ESPALIER, NEW_SLURM and NEW_ESPALIER.
-# shellcheck disable=SC2154 # The harness sets the jobs.
+# shellcheck disable=SC2034,SC2154 # The harness shares its variables.
 
 load ../controller/harness
 
