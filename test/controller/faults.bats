@@ -59,6 +59,8 @@ kill_controller() {
     controller=$backup
     eventually nodes_are_up
     contains "$(<backup.log)" 'policy from the saved copy'
+    # On 22.05 the main scheduler would otherwise take a minute to its first pass.
+    submit --begin=now+1hour --span=leaf
     nothing_is_lost
 }
 
