@@ -59,8 +59,8 @@ kill_controller() {
     controller=$backup
     eventually nodes_are_up
     contains "$(<backup.log)" 'policy from the saved copy'
-    # On 22.05 the main scheduler would otherwise take a minute to its first pass.
-    submit --begin=now+1hour --span=leaf
+    # A backup of 22.05 counts no pass of its main scheduler, with or without Espalier.
+    slurm_is_at_least 24.11 || sole_scheduler=backfill
     nothing_is_lost
 }
 
