@@ -40,8 +40,11 @@ class Controller(contextlib.ExitStack):
         here = self.folder
         here.chmod(0o755)
         self.node_socket = self.enter_context(socket.create_server(("127.0.0.1", 0), backlog=4096))
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            port = spare.getsockname()[1]
+        # Bound but not listening, so that slurmctld can take it and nobody else is given it.
+        held = self.enter_context(socket.socket())
+        held.bind(("", 0))
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        port = held.getsockname()[1]
         lines = ["ClusterName=bench", "SlurmctldHost=localhost(127.0.0.1)", f"SlurmctldPort={port}",
                  f"SlurmdPort={self.node_socket.getsockname()[1]}", f"AuthInfo=socket={here}/munge",
                  f"StateSaveLocation={here}", f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",

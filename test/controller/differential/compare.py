@@ -14,14 +14,20 @@ JOBS_FOR_EACH_STATE = 25
 
 def unmet(world, options, grant):
     """What the job asked for and did not get."""
-    asked = {key: int(value) for key, value in re.findall(r"(?<!\S)(-[Nnc]|--gres=gpu:|--gpus=|-x n)(\d+)", options)}
-    nodes = set(grant.nodes)
+    counts = r"(?<!\S)(-[Nnc]|--ntasks-per-node=|--mem=|--gres=gpu:|--gpus=|-x n)(\d+)"
+    asked = {key: int(value) for key, value in re.findall(counts, options)}
+    nodes, shares = set(grant.nodes), [grant.shares[node] for node in grant.nodes]
     most = re.search(r"-N(?:\d+-)?(\d+)", options)
     if len(nodes) < asked.get("-N", 1) or (most and len(nodes) > int(most[1])):
         return "a number of nodes that was not asked for"
     if grant.cpus < asked.get("-n", 1) * asked.get("-c", 1):
         return "too few CPUs"
-    gpus = [grant.gpus.get(node, 0) for node in nodes]
+    tasks = [share.cpus // asked.get("-c", 1) for share in shares]
+    if sum(tasks) < asked.get("-n", 1) or min(tasks) < asked.get("--ntasks-per-node=", 1):
+        return "no room for all its tasks"
+    if min(share.megabytes for share in shares) < asked.get("--mem=", 0) * 1024:
+        return "too little memory"
+    gpus = [share.gpus for share in shares]
     if min(gpus) < asked.get("--gres=gpu:", 0) or sum(gpus) < asked.get("--gpus=", 0):
         return "too few GPUs"
     if asked.get("-x n") in nodes or nodes & world.barred(options):

@@ -9,15 +9,17 @@ from controller import Refusal
 
 REFUSED, WAITS = "refused", "waits"
 WAITING = "busy|Licenses|not available now|Required node|reservation"
-Grant = namedtuple("Grant", "nodes cpus gpus")
+Grant = namedtuple("Grant", "nodes cpus shares")
+Share = namedtuple("Share", "cpus megabytes gpus")
 
 
 def grant_of(slurm, job):
     text = slurm.run("scontrol", "-do", "show", "job", job).splitlines()[0]
     nodes, cpus = re.search(r" NodeList=(\S+).* NumCPUs=(\d+)", text).groups()
-    gpus = {node: int(count) for names, count in re.findall(r" Nodes=(\S+) CPU_IDs=\S+ Mem=\d+ GRES=gpu\D*(\d+)", text)
-            for node in layouts.numbers(names)}
-    return Grant(layouts.numbers(nodes), int(cpus), gpus)
+    lines = re.findall(r" Nodes=(\S+) CPU_IDs=(\S+) Mem=(\d+) GRES=(?:gpu\D*(\d+))?", text)
+    shares = {node: Share(len(layouts.numbers(f"n[{ids}]")), int(megabytes), int(gpus or 0))
+              for names, ids, megabytes, gpus in lines for node in layouts.numbers(names)}
+    return Grant(layouts.numbers(nodes), int(cpus), shares)
 
 
 def wait_for(condition):
@@ -66,7 +68,8 @@ class Plain:
         draw = self.draw
         nodes, tasks = draw.randint(1, 9), draw.randint(1, 70)
         return draw.choice([f"-n{tasks}", f"-N{nodes}", f"-N{nodes} -n{nodes + tasks}", f"-N{nodes}-{nodes + 4}",
-                            f"-N{nodes} --ntasks-per-node={draw.randint(1, 9)}", f"-n{nodes} -c{draw.randint(2, 6)}"])
+                            f"-N{nodes} --ntasks-per-node={draw.randint(1, 9)}", f"-n{nodes} -c{draw.randint(2, 6)}",
+                            f"-N{nodes} -n{nodes + tasks // 10} -c{draw.randint(2, 6)}"])
 
     def random_job(self):
         draw = self.draw
@@ -92,6 +95,13 @@ class Plain:
     def is_disturbed(self, outcomes):
         """Whether these have left the controllers in another state."""
         return False
+
+
+class Weights(Plain):
+    def __init__(self, draw):
+        super().__init__(draw)
+        for node in self.features:
+            self.layout.settings[node] += f" Weight={draw.choice([1, 1, 2, 5])}"
 
 
 class Reservations(Plain):
@@ -220,4 +230,4 @@ class Heterogeneous(Arrays):
 
 
 WORLDS = {world.__name__.lower(): world
-          for world in (Plain, Reservations, Gang, Preemption, Cloud, Arrays, Heterogeneous)}
+          for world in (Plain, Weights, Reservations, Gang, Preemption, Cloud, Arrays, Heterogeneous)}
