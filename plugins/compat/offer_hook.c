@@ -142,6 +142,16 @@ static void restore_node(const esp_offer* offer, uint32_t node, const saved_node
     if (saved->cores && offer->cores[node]) bit_copybits(offer->cores[node], saved->cores);
 }
 
+// Slurm does this itself only where memory is asked for by the CPU. Otherwise it counts a node's
+// odd CPUs towards the job's total, and then has too few for the last tasks.
+static void round_to_whole_tasks(const esp_offer* offer, uint32_t node) {
+    const esp_job_details* details = offer->job->details;
+    uint16_t* cpus = &offer->resources[node]->avail_cpus;
+    const uint16_t rounded = *cpus - *cpus % esp_cpu_unit(details);
+    if (!ESP_TAKES_WHOLE_NODES(details) && rounded >= given32(details->pn_min_cpus))
+        *cpus = rounded;
+}
+
 static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exactly) {
     bitstr_t* offered = bit_copy(offer->nodes);
     saved_node* saved = xcalloc(count, sizeof(saved_node));
@@ -149,6 +159,7 @@ static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exa
     for (size_t at = 0; at < count; at++) {
         bit_set(offer->nodes, nodes[at]);
         saved[at] = save_node(offer, nodes[at]);
+        round_to_whole_tasks(offer, nodes[at]);
     }
     esp_offer narrowed = *offer;
     if (exactly) narrowed.min_nodes = narrowed.max_nodes = narrowed.wanted_nodes = count;

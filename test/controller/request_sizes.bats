@@ -81,6 +81,12 @@ one_task_for_each_core() {
     lands_on '[0 0][0 0][1 1]' -N2 --mem=4000
 }
 
+@test "with --mem, CPUs that are too few for a task do not count" {
+    cluster '[8 24]'
+    lands_on '[6 24]' -n5 -c6 --mem=100
+    lands_on '[8 24]' -n5 -c6 --mem=100 --exclusive
+}
+
 @test "--mem-per-cpu limits the tasks that a node can take" {
     node_conf RealMemory=2000 n1 n2
     cluster '[8 8][4 4][6 0]'
