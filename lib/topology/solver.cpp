@@ -82,6 +82,8 @@ std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> 
     Pool pool(fabric, candidates, options.max_level, options.weights_first);
     auto demand = demand_beyond(pool.required(), request);
     if (demand.min_nodes > demand.max_nodes || !pool.fits(demand)) return std::nullopt;
+    if (options.range_stays_light && request.count == Request::Count::most)
+        pool.cut_to_lowest_rank(demand);
     fix_node_count(demand, pool, request.count);
     pool.cut_to_lowest_rank(demand);
     const auto tops = pool.lowest_fitting(demand);

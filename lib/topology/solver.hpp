@@ -22,6 +22,9 @@ struct SolverOptions {
 
     // When a plain search gives way to one that prunes by cost. Both find the same cost.
     std::uint64_t plain_steps_per_cell = 30;
+
+    // A node range grows only over the lowest weights at which its minimum fits.
+    bool range_stays_light = false;
 };
 
 struct Placement {

@@ -8,6 +8,9 @@
 // From 23.11 the topology plugin chooses a job's nodes; before, the select plugin did.
 #define ESP_HOOK_IN_TOPOLOGY ESP_SINCE(23, 11)
 
+// In a tree, 22.05 takes no heavier node, and boots none, just to reach the top of a node range.
+#define ESP_RANGE_STAYS_LIGHT (!ESP_SINCE(23, 2))
+
 // From 25.05 each partition may have a topology of its own, by topology.yaml.
 #define ESP_SEVERAL_TOPOLOGIES ESP_SINCE(25, 5)
 

@@ -173,6 +173,10 @@ bool esp_plugin_is_tree(void* stock_plugin) {
     return is_tree(dlsym(stock_plugin, "plugin_type"));
 }
 
+bool esp_range_stays_light(void) {
+    return ESP_RANGE_STAYS_LIGHT;
+}
+
 size_t esp_switch_count(size_t topology) {
     const switch_table table = table_of(topology);
     return table.records ? table.count : 0;

@@ -15,6 +15,9 @@ size_t esp_partition_topology(const esp_partition* partition);
 // It is neither a tree nor of another kind.
 bool esp_topology_is_flat(size_t topology);
 
+// As release.h says.
+bool esp_range_stays_light(void);
+
 typedef struct {
     const char* name;
     const esp_nodes* nodes;  // for a leaf

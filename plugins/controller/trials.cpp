@@ -5,6 +5,7 @@
 
 #include "compat/cluster.h"
 #include "compat/job.h"
+#include "compat/topologies.h"
 #include "controller/log.hpp"
 #include "policy/comment.hpp"
 
@@ -108,9 +109,11 @@ Outcome Trials::run_shared_or_whole(const Trial& trial) {
 }
 
 Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
-    Narrowing narrowing(
-        *fabric_,
-        {style, {notes_.rules().weights == Weights::first, trial.max_level}, trial.max_offers});
+    const SolverOptions solver{
+        .weights_first = notes_.rules().weights == Weights::first,
+        .max_level = trial.max_level,
+        .range_stays_light = !notes_.fabric().empty() && esp_range_stays_light()};
+    Narrowing narrowing(*fabric_, {style, solver, trial.max_offers});
     Outcome outcome{narrowing.run(
         test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view, nullptr})};
     const auto& report = narrowing.report();

@@ -34,6 +34,11 @@ after_switches() { policy 'placement: {weights: after-switches}'; }
     lands_on '[0][0][1 1 1]' -N3
 }
 
+@test "a node range takes heavier nodes to reach its top only where stock Slurm does" {
+    node_conf Weight=2 n3 n4
+    places_as_stock '[8 8][8 8]' -N1-4 -N3-4
+}
+
 @test "with weights after switches the lighter of two leaves wins" {
     after_switches
     node_conf Weight=5 n1 n2

@@ -175,9 +175,11 @@ private:
             flat = Fabric::build(one).value_or(Fabric{});
         }
         const auto& fabric = flat.empty() ? scene_.fabric : flat;
-        const bool weights_first = scene_.policy.rules_for(partition_).weights == Weights::first;
-        if (auto found = place(fabric, nodes, request_, {weights_first, limit}))
-            return std::move(found->nodes);
+        const SolverOptions options{
+            .weights_first = scene_.policy.rules_for(partition_).weights == Weights::first,
+            .max_level = limit,
+            .range_stays_light = ESP_RANGE_STAYS_LIGHT && flat.empty()};
+        if (auto found = place(fabric, nodes, request_, options)) return std::move(found->nodes);
         const auto where =
             limit < fabric.depth()
                 ? "under one switch of " + describe_level(limit, scene_.policy.levels)

@@ -32,10 +32,6 @@ BruteForce::BruteForce(const std::vector<SwitchSpec>& specs, std::vector<Candida
     for (Set set = 1; set < 1U << candidates_.size(); ++set) {
         if (auto cost = cost_if_enough(set)) allowed_.emplace_back(set, std::move(*cost));
     }
-    if (request.count != Request::Count::cheapest) {
-        const int sign = request.count == Request::Count::most ? -1 : 1;
-        keep_least([&](Set set) { return sign * std::popcount(set); });
-    }
     // Required nodes are exempt from the cut, which never goes below the lowest of the others.
     const auto rank = [&](const Candidate& node) {
         return std::pair(node.tier, options.weights_first ? node.weight : 0);
@@ -44,7 +40,7 @@ BruteForce::BruteForce(const std::vector<SwitchSpec>& specs, std::vector<Candida
     for (const auto& node : candidates_) {
         if (!node.required) lowest = std::min(lowest, rank(node));
     }
-    keep_least([&](Set set) {
+    const auto highest_rank = [&](Set set) {
         auto highest = lowest;
         for (std::size_t at = 0; at < candidates_.size(); ++at) {
             if ((set >> at & 1) != 0 && !candidates_[at].required) {
@@ -52,7 +48,14 @@ BruteForce::BruteForce(const std::vector<SwitchSpec>& specs, std::vector<Candida
             }
         }
         return highest;
-    });
+    };
+    if (options.range_stays_light && request.count == Request::Count::most)
+        keep_least(highest_rank);
+    if (request.count != Request::Count::cheapest) {
+        const int sign = request.count == Request::Count::most ? -1 : 1;
+        keep_least([&](Set set) { return sign * std::popcount(set); });
+    }
+    keep_least(highest_rank);
 }
 
 std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {

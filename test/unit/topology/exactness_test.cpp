@@ -33,6 +33,7 @@ public:
         made.options.weights_first = chance(2);
         if (chance(2)) made.options.plain_steps_per_cell = 0;
         if (chance(5)) made.options.max_level = between(1, 3);
+        made.options.range_stays_light = chance(2);
         return made;
     }
 
