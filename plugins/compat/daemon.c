@@ -30,6 +30,6 @@ bool esp_started_by_reconfiguration(void) {
 
 void esp_wake_scheduler(void) {
     // Backfill skips its cycle unless something has changed since the last.
-    __atomic_store_n(&last_job_update, time(NULL), __ATOMIC_RELAXED);
+    mark_jobs_changed();
     queue_job_scheduler();
 }

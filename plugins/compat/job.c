@@ -27,7 +27,7 @@ const char* esp_job_variable(const esp_job* job, const char* name) {
 void esp_job_set_variable(esp_job* job, const char* name, const char* value) {
     job_record_t* record = job_record_of(job);
     esp_environment_set(&record->spank_job_env, &record->spank_job_env_size, name, value);
-    last_job_update = time(NULL);
+    mark_jobs_changed();
     schedule_job_save();
 }
 
@@ -40,7 +40,7 @@ void esp_job_set_comment(esp_job* job, const char* text) {
     if (xstrcmp(record->system_comment, text) == 0) return;
     xfree(record->system_comment);
     record->system_comment = xstrdup(text);
-    last_job_update = time(NULL);
+    mark_jobs_changed();
 }
 
 bool esp_job_layout_is_dictated(const esp_job* job, bool has_span) {
@@ -140,7 +140,7 @@ void esp_job_set_exclusive(esp_job* job, bool exclusive) {
     } else {
         esp_share_nodes(details);
     }
-    last_job_update = time(NULL);
+    mark_jobs_changed();
 }
 
 void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec) {
@@ -183,7 +183,7 @@ bool esp_job_priority_is_fixed(const esp_job* job) {
 void esp_job_set_priority(esp_job* job, uint32_t priority, bool fixed) {
     job_record_of(job)->priority = priority;
     job_record_of(job)->direct_set_prio = fixed;
-    last_job_update = time(NULL);
+    mark_jobs_changed();
 }
 
 void esp_job_try_again(esp_job* job, uint32_t priority) {

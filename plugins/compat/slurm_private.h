@@ -69,6 +69,14 @@ static inline uint32_t given16(uint16_t value) {
     return value >= NO_VAL16 ? 0 : value;
 }
 
+// Backfill reads this time without the job lock, and Espalier's alarm sets it so. One that another
+// thread stores meanwhile stands.
+static inline void mark_jobs_changed(void) {
+    time_t before = __atomic_load_n(&last_job_update, __ATOMIC_RELAXED);
+    __atomic_compare_exchange_n(&last_job_update, &before, time(NULL), false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+}
+
 static inline uint32_t given32(uint32_t value) {
     return value >= NO_VAL ? 0 : value;
 }
