@@ -25,4 +25,9 @@ struct Assignment {
     std::uint32_t whole_job() const { return leader != 0 ? leader : job; }
 };
 
+// Whether a kill on some node, or in another component, can end such a job.
+inline bool may_end_for_memory(const MemoryWatch& rules, std::uint32_t leader) {
+    return leader != 0 || rules.on_oom != OnOom::task;
+}
+
 }  // namespace espalier::enforce

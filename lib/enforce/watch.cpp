@@ -47,10 +47,7 @@ Result<Watch> Watch::begin(const Assignment& job, std::string node, const Cgroup
     if (!alarms) return tl::unexpected(alarms.error());
     Watch watch(job, std::move(node), cgroup, slurm, std::move(*alarms));
     watch.add_alarms(cgroup, watch.limit_);
-    if (const auto percent = job.rules.warning.percent) {
-        watch.warning_level_ = watch.limit_ / 100 * percent;
-        watch.succeeded(watch.alarms_.add_level(cgroup, *watch.warning_level_), "warn");
-    }
+    if (job.rules.warning.percent > 0) watch.set_warning_level();
     if (job.rules.report && !cgroup.peak()) {
         watch.undelivered_ = {
             fmt::format("memory on {}: this kernel keeps no peak (Linux 5.19 does)", watch.node_)};
@@ -64,6 +61,22 @@ void Watch::add_alarms(const Cgroup& group, Bytes limit) {
     const bool is_step = group.name() != cgroup_.name();
     if (is_step) std::ignore = alarms_.add_oom(group);
     if (!is_step || limit < limit_) std::ignore = alarms_.add_level(group, limit - limit / 10);
+}
+
+void Watch::set_warning_level() {
+    warning_level_ = limit_ / 100 * job_.rules.warning.percent;
+    succeeded(alarms_.add_level(cgroup_, *warning_level_), "warn");
+}
+
+// From 26.05 the memory of a running job can be reduced.
+void Watch::follow_limit() {
+    const auto limit = cgroup_.limit().value_or(limit_);
+    if (limit == limit_) return;
+    // The limit may be a multiple of the request, by AllowedRAMSpace.
+    job_.request_mb = job_.request_mb * megabytes(limit) / std::max(megabytes(limit_), Bytes{1});
+    limit_ = limit;
+    add_alarms(cgroup_, limit_);
+    if (warning_level_) set_warning_level();
 }
 
 std::optional<milliseconds> Watch::patience() const {
@@ -87,6 +100,7 @@ void Watch::attend() {
     }
     if (danger_began_ && now > *danger_began_ + danger_lasts) danger_began_.reset();
 
+    follow_limit();
     if (ending_ == Ending::unconfirmed) end_job();
     if (ending_ == Ending::no) find_kills();
     check_level();
@@ -151,7 +165,10 @@ void Watch::check_level() {
     if (!warning_level_ || ending_ != Ending::no) return;
     const auto usage = cgroup_.usage();
     const bool above = usage >= *warning_level_;
-    if (!above && cgroup_.version() == CgroupVersion::v1) return;
+    if (!above && cgroup_.version() == CgroupVersion::v1) {
+        next_sample_ = 5s;  // the kernel tells when the level is crossed, but not of a new limit
+        return;
+    }
     const auto held = above ? cgroup_.held() : usage;
     if (held < *warning_level_) {
         constexpr Bytes fast_growth_per_ms = Bytes{2} << 20;
@@ -213,8 +230,8 @@ Lines Watch::script_exited() {
 }
 
 void Watch::job_is_ending() {
-    const bool may_be_for_memory = job_.leader != 0 || job_.rules.on_oom != OnOom::task;
-    if (may_be_for_memory && !grace_ends_) grace_ends_ = Clock::now() + grace;
+    if (may_end_for_memory(job_.rules, job_.leader) && !grace_ends_)
+        grace_ends_ = Clock::now() + grace;
 }
 
 // Slurm gives a process that traps SIGTERM all of KillWait. Only a node that has one asks why the

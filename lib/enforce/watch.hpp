@@ -43,6 +43,8 @@ private:
           Alarms alarms);
 
     void add_alarms(const Cgroup& group, Bytes limit);
+    void set_warning_level();
+    void follow_limit();
     void look_at_processes();
     void find_kills();
     void handle_kill(const StepCgroup& step);

@@ -50,6 +50,32 @@ const char* esp_call_kill_step(uint32_t job, uint32_t step) {
 #endif
 }
 
+typedef struct {
+    uint32_t step;
+    bool signalled;
+    const char* cause;
+} step_kill;
+
+static void kill_in_component(esp_job_part part, void* context) {
+    step_kill* kill = context;
+#if ESP_SINCE(25, 11)
+    slurm_step_id_t id = esp_step_id(part.job, kill->step);
+    kill->cause = outcome(slurm_signal_job_step(&id, SIGKILL));
+#else
+    kill->cause = outcome(slurm_signal_job_step(part.job, kill->step, SIGKILL));
+#endif
+    kill->signalled |= !kill->cause;
+}
+
+// Straight to the nodes. The controller passes a kill on only from the first component, and from
+// 25.11 it then ends the whole job. A component that has no part in the step gives an error.
+const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
+    step_kill kill = {.step = step};
+    const char* cause = esp_call_read_job(leader, kill_in_component, &kill);
+    if (cause) return cause;
+    return kill.signalled ? NULL : kill.cause;
+}
+
 const char* esp_call_end_job(uint32_t job) {
 #if ESP_SINCE(25, 11)
     slurm_step_id_t id = esp_step_id(job, NO_VAL);
@@ -68,7 +94,8 @@ const char* esp_call_read_job(uint32_t job, void (*each)(esp_job_part, void*), v
         const slurm_job_info_t* part = &answer->job_array[at];
         // The id of an array's last task brings all the other tasks too.
         if (ESP_JOB_ID(*part) != job && part->het_job_id != job) continue;
-        each((esp_job_part){.out_of_memory = (part->job_state & JOB_STATE_BASE) == JOB_OOM,
+        each((esp_job_part){.job = ESP_JOB_ID(*part),
+                            .out_of_memory = (part->job_state & JOB_STATE_BASE) == JOB_OOM,
                             .nodes = part->num_nodes,
                             .comment = part->system_comment ? part->system_comment : ""},
              context);

@@ -13,11 +13,13 @@ void esp_calls_begin(void);
 const char* esp_call_note(uint32_t job, const char* facts);
 const char* esp_call_tell_user(uint32_t job, const char* text);
 const char* esp_call_kill_step(uint32_t job, uint32_t step);
+const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step);
 
 // As OUT_OF_MEMORY. A job that has ended already is no failure.
 const char* esp_call_end_job(uint32_t job);
 
 typedef struct {
+    uint32_t job;
     bool out_of_memory;
     uint32_t nodes;
     const char* comment;

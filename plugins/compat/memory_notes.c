@@ -3,7 +3,7 @@
 
 #include "compat/slurm_private.h"
 
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0)
+#if ESP_SINCE(23, 2)
 #include "src/interfaces/cgroup.h"
 #else
 #include "src/common/cgroup.h"

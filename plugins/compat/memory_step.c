@@ -6,13 +6,14 @@
 #include <slurm/spank.h>
 #include <string.h>
 
+#include "compat/release.h"
 #include "src/slurmd/slurmd/slurmd.h"
 #include "src/slurmd/slurmstepd/slurmstepd_job.h"
 
 // Commands load the plugin too, and do not have it.
 #pragma weak conf
 
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0)
+#if ESP_SINCE(23, 2)
 #define NODE_MEMORY conf_memory_size
 #else
 #define NODE_MEMORY real_memory_size
@@ -25,6 +26,16 @@ struct spank_handle {
     int phase;
     stepd_step_rec_t* step;
 };
+
+#if ESP_SINCE(25, 11)
+// A slurmstepd has one, which outlasts the exit hook.
+static const stepd_step_rec_t* own_record;
+
+// Waiting on Slurm's condition variable could take the wake-up that is meant for slurmstepd.
+static bool is_ending(void) {
+    return __atomic_load_n(&own_record->state, __ATOMIC_RELAXED) >= SLURMSTEPD_STEP_CANCELLED;
+}
+#endif
 
 bool esp_step_read(void* spank, esp_step* step) {
     uint32_t job = 0;
@@ -45,6 +56,10 @@ bool esp_step_read(void* spank, esp_step* step) {
                        .node_memory_mb = conf->NODE_MEMORY,
                        .first_task = record->pgid > 0 ? record->pgid : 0};
     if (id == SLURM_EXTERN_CONT) step->kind = ESP_STEP_EXTERN;
+#if ESP_SINCE(25, 11)
+    if (!own_record) own_record = record;
+    step->is_ending = is_ending;
+#endif
     return true;
 }
 

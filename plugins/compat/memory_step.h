@@ -22,6 +22,8 @@ typedef struct {
     uint64_t job_memory_mb;
     uint64_t node_memory_mb;
     pid_t first_task;  // 0 before the fork
+    // From 25.11 the extern step has no task whose exit would tell this. Before, it is null.
+    bool (*is_ending)(void);
 } esp_step;
 
 // In slurmstepd, from a SPANK handle. False if Slurm's structures are not as they were built for.

@@ -105,7 +105,12 @@ count_on() { on --node "$1" pgrep -cf "^$2" || true; }
 # use_policy LINE...: in place of the memory section, until the next call.
 use_policy() {
     printf '%s\n' "$@" | cluster exec --root sh -c \
-        'cd /etc/slurm && sed -i "/^memory:/d" espalier.yaml && cat >>espalier.yaml && scontrol reconfigure'
+        'cd /etc/slurm && sed -i "/^memory:/d" espalier.yaml && cat >>espalier.yaml'
+    reconfigure
+}
+
+reconfigure() {
+    on --root scontrol reconfigure
     eventually prints idle on sinfo -h -o %T
 }
 

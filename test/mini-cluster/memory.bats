@@ -5,7 +5,12 @@
 
 load helpers
 
-setup_file() { name_cluster && up; }
+# A job that is left to Slurm's KillWait then outlasts its test.
+setup_file() {
+    name_cluster && up
+    on --root sed -i 's/^KillWait=.*/KillWait=600/' /etc/slurm/slurm.conf
+    reconfigure
+}
 teardown_file() { cluster down; }
 teardown() { cancel_all_jobs; }
 
@@ -52,6 +57,29 @@ stamp='date +%s >$SLURM_JOB_ID.time'
         -w n1,n2 --mem=200M --on-oom=step
     equal "$state|$(xargs <<<"$out")" 'COMPLETED|next next'
     contains "$err" 'ending the step on all its nodes'
+}
+
+@test "a script that traps SIGTERM ends with the job, whichever node had the kill" {
+    batch "trap : TERM; srun -N1 -w n2 $hog 400 60; while :; do sleep 1; done" -w n1,n2 --mem=200M --on-oom=job
+    equal "$state" OUT_OF_MEMORY
+}
+
+@test "with --on-oom=step a heterogeneous step ends in all its components, and the job goes on" {
+    batch "srun $hog 400 60 : sleep 619; srun sleep 619 : $hog 400 60; srun --het-group=1 $hog 400 60; srun echo next : echo next" \
+        -w n1 --mem=200M --on-oom=step : -w n2 --mem=200M --on-oom=step
+    equal "$(xargs <<<"$state $out")" 'COMPLETED COMPLETED next next'
+    equal "$(grep -c 'ending the step on all its nodes' <<<"$err")" 3
+    lacks "$(on --root --node n2 cat /var/log/slurm/slurmd.log)" 'could not end the step'
+}
+
+@test "a warning follows a limit that is lowered while the job runs" {
+    start "grep -E '^[0-9]+:(memory)?:' /proc/self/cgroup | sort | tail -n 1 | sed 's,.*:,,; s,/step_batch.*,,' >\$SLURM_JOB_ID.cgroup
+        echo ready; exec $hog 140 600" -w n3 --mem=1000M --mem-warn=60
+    eventually has_printed ready
+    # As `scontrol update MinMemoryNode` does from Slurm 26.05.
+    on --root --node n3 sh -c 'for file in /sys/fs/cgroup/memory$0/memory.limit_in_bytes /sys/fs/cgroup$0/memory.max; do
+        [ ! -e $file ] || echo 200M >$file; done' "$(on cat "$job.cgroup")"
+    eventually on grep -q 'memory warning on n3.* limit of 200M' "$job.err"
 }
 
 @test "file cache brings neither a warning nor a kill" {

@@ -40,9 +40,10 @@ Result<void> start_watcher(spank_t spank, const esp_step& step) {
     if (!presence) return tl::unexpected(presence.error());
     extern_step->rules = *rules;
     if (rules->clean_shm) note_start_of_leftovers(extern_step->presence.get());
-    return WatcherProcess::start(step.node, step.job, extern_step->presence).map([](auto watcher) {
-        extern_step->watcher = std::move(watcher);
-    });
+    const auto is_ending =
+        enforce::may_end_for_memory(*rules, step.leader) ? step.is_ending : nullptr;
+    return WatcherProcess::start(step.node, step.job, extern_step->presence, is_ending)
+        .map([](auto watcher) { extern_step->watcher = std::move(watcher); });
 }
 
 // With SlurmdParameters=contain_spank, task_post_fork runs in a short-lived clone of slurmstepd.

@@ -58,8 +58,8 @@ void attend_and_answer(Watch& watch) {
 
 // Until the extern step has ended or died, and the job has no process left.
 void serve(Watch& watch, const Assignment& job) {
-    // 24.11 ends the extern step only after all others, but its task at once. Before Linux 5.3
-    // this call fails, and poll() passes over it.
+    // 24.11 ends the extern step only after all others, but its task at once. Where it has no task,
+    // or before Linux 5.3, this call fails, and poll() passes over it.
     const Descriptor placeholder(static_cast<int>(syscall(SYS_pidfd_open, job.placeholder, 0)));
     std::array<pollfd, 4> sources{{{control_descriptor, POLLIN, 0},
                                    {placeholder.get(), POLLIN, 0},

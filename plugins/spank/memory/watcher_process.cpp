@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -50,15 +51,27 @@ void log_line(const char* line) {
     }
 }
 
+// False at the end of the watcher's log.
+bool read_character(int control, char& next, WatcherProcess::IsEnding& is_ending) {
+    constexpr int pause_ms = 500;
+    for (pollfd source{control, POLLIN, 0}; is_ending && poll(&source, 1, pause_ms) == 0;) {
+        if (!is_ending()) continue;
+        shutdown(control, SHUT_WR);
+        is_ending = nullptr;
+    }
+    return TEMP_FAILURE_RETRY(read(control, &next, 1)) == 1;
+}
+
 // Copies the watcher's log into slurmd's until it exits. Takes nothing from the heap, which may be
 // at the job's limit.
-void relay(int control, pid_t pid, const char* socket) noexcept {
+void relay(int control, pid_t pid, const char* socket,
+           WatcherProcess::IsEnding is_ending) noexcept {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
     std::array<char, 1024> line{};
     std::size_t length = 0;
-    for (char next = 0; TEMP_FAILURE_RETRY(read(control, &next, 1)) == 1;) {
+    for (char next = 0; read_character(control, next, is_ending);) {
         if (next != '\n') line[length++] = next;
         if (next != '\n' && length + 1 < line.size()) continue;
         line[std::exchange(length, 0)] = '\0';
@@ -78,7 +91,8 @@ void relay(int control, pid_t pid, const char* socket) noexcept {
 
 Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view node,
                                                               std::uint32_t job,
-                                                              const Descriptor& presence) {
+                                                              const Descriptor& presence,
+                                                              IsEnding is_ending) {
     auto path = socket_path(node, job);
     const auto listener = listen_at(path);
     if (!listener) return tl::unexpected(listener.error());
@@ -101,13 +115,14 @@ Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view n
         return failure(fmt::format("cannot start {} ({})", words[0], cause));
     }
     return std::unique_ptr<WatcherProcess>(
-        new WatcherProcess(std::move(ours), pid, std::move(path)));
+        new WatcherProcess(std::move(ours), pid, std::move(path), is_ending));
 }
 
-WatcherProcess::WatcherProcess(Descriptor control, pid_t pid, std::string socket)
+WatcherProcess::WatcherProcess(Descriptor control, pid_t pid, std::string socket,
+                               IsEnding is_ending)
     : control_(std::move(control)),
       socket_(std::move(socket)),
-      relay_(relay, control_.get(), pid, socket_.c_str()) {}
+      relay_(relay, control_.get(), pid, socket_.c_str(), is_ending) {}
 
 void WatcherProcess::assign(const enforce::Assignment& assignment) const {
     // If this fails the watcher has exited, which the relay logs.

@@ -12,8 +12,12 @@ namespace espalier::spank {
 // espalier-watch, as the extern step's slurmstepd sees its child.
 class WatcherProcess {
 public:
+    // If given, it is asked twice a second, and the watcher is told once it says yes.
+    using IsEnding = bool (*)();
+
     static Result<std::unique_ptr<WatcherProcess>> start(std::string_view node, std::uint32_t job,
-                                                         const Descriptor& presence);
+                                                         const Descriptor& presence,
+                                                         IsEnding is_ending);
 
     // Once the job has its cgroup.
     void assign(const enforce::Assignment& assignment) const;
@@ -22,7 +26,7 @@ public:
     ~WatcherProcess();
 
 private:
-    WatcherProcess(Descriptor control, pid_t pid, std::string socket);
+    WatcherProcess(Descriptor control, pid_t pid, std::string socket, IsEnding is_ending);
 
     Descriptor control_;
     std::string socket_;

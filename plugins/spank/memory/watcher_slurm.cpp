@@ -37,6 +37,7 @@ Result<void> WatcherSlurm::record(const MemoryFacts& facts) {
 }
 
 Result<void> WatcherSlurm::kill_step(std::uint32_t step) {
+    if (job_.leader != 0) return call(esp_call_kill_step_in_components, job_.leader, step);
     return call(esp_call_kill_step, job_.job, step);
 }
 
