@@ -21,10 +21,11 @@ namespace {
 
 // srun takes dozens of its options from SLURM_* and SRUN_*, and these were meant for other steps.
 void keep_only_what_describes_the_job() {
-    constexpr std::array<std::string_view, 12> kept{
-        "SLURM_ARRAY_",   "SLURM_CLUSTER_NAME", "SLURM_CONF",    "SLURM_ESPALIER_",
-        "SLURM_HET_SIZE", "SLURM_JOB",          "SLURM_JWT",     "SLURM_RESTART_COUNT",
-        "SLURM_RLIMIT_",  "SLURM_SPANK_",       "SLURM_SUBMIT_", "SLURM_WORKING_CLUSTER"};
+    constexpr std::array<std::string_view, 13> kept{
+        "SLURM_ARRAY_",         "SLURM_CLUSTER_NAME", "SLURM_CONF",   "SLURM_ESPALIER_",
+        "SLURM_HET_SIZE",       "SLURM_JOB",          "SLURM_JWT",    "SLURM_RESTART_COUNT",
+        "SLURM_RLIMIT_",        "SLURM_SACK_",        "SLURM_SPANK_", "SLURM_SUBMIT_",
+        "SLURM_WORKING_CLUSTER"};
     std::vector<std::string> dropped;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const auto name = split(*entry, '=').front();
