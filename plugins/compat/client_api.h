@@ -42,14 +42,6 @@ static inline const char* esp_topology_name(const partition_info_t* partition) {
 #endif
 }
 
-static inline int esp_load_topology(topo_info_response_msg_t** answer) {
-#if ESP_SEVERAL_TOPOLOGIES
-    return slurm_load_topo(answer, NULL);
-#else
-    return slurm_load_topo(answer);
-#endif
-}
-
 #if ESP_HOOK_IN_TOPOLOGY
 
 #define ESP_INCLUDES_FROM_TOP_FOLDER 1
@@ -64,6 +56,11 @@ ESP_END_C
 
 // slurm_load_topo() needs the topology plugin, which loads only in Slurm's own programs.
 #define ESP_LIBSLURM_LISTS_SWITCHES false
+
+static inline int esp_load_topology(topo_info_response_msg_t** answer) {
+    *answer = NULL;
+    return SLURM_ERROR;
+}
 
 static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t* answer,
                                                   uint32_t* count) {
@@ -84,6 +81,10 @@ static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t
 ESP_BEGIN_C
 char* slurm_job_reason_string(enum job_state_reason reason);
 ESP_END_C
+
+static inline int esp_load_topology(topo_info_response_msg_t** answer) {
+    return slurm_load_topo(answer);
+}
 
 static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t* answer,
                                                   uint32_t* count) {

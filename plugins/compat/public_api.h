@@ -25,17 +25,13 @@ static inline slurm_step_id_t esp_step_id(uint32_t job, uint32_t step) {
 #define ESP_JOB_ID(job) ((job).job_id)
 #endif
 
-// ESP_JOB_ARGUMENT is for slurm_load_job() and slurm_notify_job().
+// ESP_JOB_ARGUMENT is for slurm_load_job() and slurm_notify_job(). From 26.05 a job that gives only
+// its tasks is recorded as a range of nodes, with a flag.
 #if ESP_SINCE(26, 5)
 #define ESP_JOB_ARGUMENT(job) esp_step_id(job, NO_VAL)
 #define slurm_free_ctl_conf slurm_free_conf
-#else
-#define ESP_JOB_ARGUMENT(job) (job)
-#endif
-
-// From 26.05 a job that gives only its tasks is recorded as a range of nodes, with this flag.
-#if ESP_SINCE(26, 5)
 #define ESP_RANGE_IS_IMPLIED(flags) (((flags)&JOB_IMPLICIT_MAX_NODES) != 0)
 #else
+#define ESP_JOB_ARGUMENT(job) (job)
 #define ESP_RANGE_IS_IMPLIED(flags) false
 #endif

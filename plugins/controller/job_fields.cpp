@@ -67,7 +67,7 @@ void align_priority(const JobNotes& notes, const SiteState& site, JobRecord& rec
     // partitions has its own again when it is tried in the next.
     const bool by_operator = esp_job_priority_is_fixed(job) && priority != record.priority;
     if (priority == pool_job_priority || by_operator) return;
-    const bool only_here = partitions_of(job).size() == 1;
+    const bool only_here = !has_several_partitions(job);
     // Behind others' pending jobs, srun's would wait for the pass that comes once a minute.
     if (only_here && !record.priority) esp_wake_scheduler();
     record.priority = priority;
@@ -79,6 +79,10 @@ void align_priority(const JobNotes& notes, const SiteState& site, JobRecord& rec
 bool must_yield(const JobNotes& notes, const SiteState& site) {
     return site.policy.mode == Mode::active &&
            site.queueing.separate_partitions.contains(notes.partition());
+}
+
+bool has_several_partitions(const esp_job* job) {
+    return partitions_of(job).size() > 1;
 }
 
 void align_fields(JobNotes& notes, const SiteState& site, Occasion occasion) {
@@ -96,7 +100,7 @@ void align_queue(const SiteState& site) {
         if (const auto& priority = notes.record().priority) esp_job_try_again(job, *priority);
         auto record = notes.record();
         align_exclusiveness(notes, site, Occasion::change, record);
-        if (partitions_of(job).size() == 1) {
+        if (!has_several_partitions(job)) {
             align_priority(notes, site, record);
         } else if (esp_job_priority(job) > 0) {
             restore_priority(job, record);

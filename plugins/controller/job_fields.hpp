@@ -14,6 +14,8 @@ namespace espalier::controller {
 // The job is being tried in such a partition.
 bool must_yield(const JobNotes& notes, const SiteState& site);
 
+bool has_several_partitions(const esp_job* job);
+
 enum class Occasion { change, test, planning };
 void align_fields(JobNotes& notes, const SiteState& site, Occasion occasion);
 

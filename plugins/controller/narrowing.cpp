@@ -121,24 +121,25 @@ bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
     path.insert(path.begin(), placement.top);
     return std::ranges::any_of(path, [&](SwitchId top) {
         return fabric_[top].level <= settings_.solver.max_level &&
-               (take_under(offer, top) || take_beside(offer, top));
+               (take_under(offer, top) == Reply::taken || take_beside(offer, top));
     });
 }
 
 // Another switch of the same level may do, and is better than a higher one.
 bool Narrowing::take_beside(const Offer& offer, SwitchId tried) {
     constexpr unsigned most_refusals = 32;
-    const auto before = refusals_;
-    for (std::uint32_t at = 0; at < fabric_.switches().size(); ++at) {
+    unsigned refusals = 0;
+    for (std::uint32_t at = 0; at < fabric_.switches().size() && refusals < most_refusals; ++at) {
         const SwitchId top{at};
         if (top == tried || fabric_[top].level != fabric_[tried].level) continue;
-        if (take_under(offer, top)) return true;
-        if (refusals_ - before >= most_refusals) break;
+        const auto reply = take_under(offer, top);
+        if (reply == Reply::taken) return true;
+        if (reply == Reply::refused) ++refusals;
     }
     return false;
 }
 
-bool Narrowing::take_under(const Offer& offer, SwitchId top) {
+Narrowing::Reply Narrowing::take_under(const Offer& offer, SwitchId top) {
     std::vector<esp_candidate> below;
     std::vector<std::uint32_t> nodes;
     for (const auto node : fabric_[top].nodes) {
@@ -148,11 +149,9 @@ bool Narrowing::take_under(const Offer& offer, SwitchId top) {
         below.push_back(*found);
         nodes.push_back(found->node);
     }
-    const bool worth_asking = !below.empty() && may_suffice(below, offer.request);
-    report_.narrowed =
-        worth_asking && esp_offer_take_among(offer.handle, nodes.data(), nodes.size());
-    if (worth_asking && !report_.narrowed) ++refusals_;
-    return report_.narrowed;
+    if (below.empty() || !may_suffice(below, offer.request)) return Reply::not_asked;
+    report_.narrowed = esp_offer_take_among(offer.handle, nodes.data(), nodes.size());
+    return report_.narrowed ? Reply::taken : Reply::refused;
 }
 
 bool Narrowing::leave_to_slurm(const Offer& offer) {
@@ -164,7 +163,7 @@ bool Narrowing::leave_to_slurm(const Offer& offer) {
         if (fabric_[top].level > limit) break;
         const auto above = fabric_.ancestors(top);
         if (!above.empty() && fabric_[above.front()].level <= limit) continue;
-        if (take_under(offer, top)) return true;
+        if (take_under(offer, top) == Reply::taken) return true;
     }
     return false;
 }

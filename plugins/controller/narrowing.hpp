@@ -45,12 +45,13 @@ public:
 
 private:
     struct Offer;
+    enum class Reply { not_asked, refused, taken };
 
     esp_outcome run_in_slurm(esp_job_test* test, const esp_trial& trial);
     bool answer(esp_offer* handle);
     bool take_exactly(const Offer& offer, const Placement& placement);
     bool take_solved(const Offer& offer, const Placement& placement);
-    bool take_under(const Offer& offer, SwitchId top);
+    Reply take_under(const Offer& offer, SwitchId top);
     bool take_beside(const Offer& offer, SwitchId tried);
     bool leave_to_slurm(const Offer& offer);
 
@@ -59,7 +60,6 @@ private:
     Report report_;
     std::optional<Shortlist> shortlist_;  // while Slurm sees only its nodes
     esp_job* job_ = nullptr;
-    unsigned refusals_ = 0;  // of subtrees, by Slurm
     bool marks_are_current_ = false;
 };
 

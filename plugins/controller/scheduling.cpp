@@ -147,7 +147,7 @@ bool test_job(esp_job_test* test, JobNotes& notes, const SiteState& site) {
     if (!JobTest(test, notes, trials).decide()) return false;
     // Backfill goes by the priority with which it queued a job in several partitions.
     if (esp_test_is_backfill(test) && esp_test_question(test) == ESP_START_WHEN &&
-        must_yield(notes, site) && split(esp_job_partition_names(notes.job()), ',').size() > 1 &&
+        must_yield(notes, site) && has_several_partitions(notes.job()) &&
         esp_test_start(test) > std::time(nullptr)) {
         return false;
     }

@@ -5,12 +5,12 @@
 #include <array>
 #include <climits>
 #include <mutex>
+#include <tuple>
 
 #include "compat/cluster.h"
 #include "compat/topologies.h"
 #include "controller/log.hpp"
 #include "controller/memory/admission.hpp"
-#include "controller/mpi/admission.hpp"
 #include "policy/policy_store.hpp"
 
 namespace espalier::controller {
@@ -61,11 +61,9 @@ Result<LoadedPolicy> read_policy(const Inventory& inventory) {
     if (file.empty()) return failure("the path of espalier.yaml is too long; move slurm.conf");
     std::vector<std::string> partitions;
     for (const auto& [name, nodes] : inventory.partitions) partitions.push_back(name);
-    return load_policy(file, std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
-                       Site{.partitions = partitions,
-                            .inventory = &inventory,
-                            .memory = read_memory_site(),
-                            .mpi = read_mpi_site()});
+    return load_policy(
+        file, std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
+        Site{.partitions = partitions, .inventory = &inventory, .memory = read_memory_site()});
 }
 
 void survey_cluster(SiteState& state) {
@@ -110,6 +108,7 @@ std::shared_ptr<const SiteState> install(const Policy& policy, Inventory invento
     auto state = std::make_shared<SiteState>();
     state->policy = policy;
     state->inventory = std::move(inventory);
+    std::ignore = esp_nodes_have_moved();  // this survey sees where they are now
     survey_cluster(*state);
     lay_out_pools(*state);
     for (const auto& complaint : state->complaints) {

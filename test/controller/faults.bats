@@ -29,12 +29,7 @@ kill_controller() {
 }
 
 @test "kill -9 of a slurmd" {
-    # Under a shell that outlives it, or the keeper would end the node's jobs too.
-    start_nodes_in_shells() {
-        for node in 1 2 3 4; do keep slurmd sh -c "slurmd -D -N n$node; exec sleep infinity"; done
-        eventually nodes_are_up
-    }
-    busy_cluster start_controller start_nodes_in_shells
+    busy_cluster start_controller start_lone_nodes
     kill -KILL "$(<n1.pid)" "$(<n3.pid)"
     for node in 1 3; do keep slurmd slurmd -D -N "n$node"; done
     nothing_is_lost
@@ -181,6 +176,9 @@ sabotage() { echo "$*" >sabotage.new && mv sabotage.new sabotage; }
     prepare_cluster '([8 8][8 0])([8 4][8 0])'
     start_sabotaged_controller
     occupy_as_drawn
+    # Held, or a scheduler's pass would take the failure that is meant for the allocation.
+    submit --hold -N2 -n16 --span=leaf
+    waiting=$job
     for ((nth = 1; ; nth++)); do
         sabotage solver "$nth"
         mark_log
@@ -189,6 +187,9 @@ sabotage() { echo "$*" >sabotage.new && mv sabotage.new sabotage; }
         [[ $(controller_log) == *bad_alloc* ]] || break
     done
     at_least "$nth" 10
+    rm sabotage
+    scontrol release "$waiting"
+    runs_on "$waiting" '([8 8][0 0])([0 0][0 0])'
 }
 
 @test "allocations fail all over the plugins" {

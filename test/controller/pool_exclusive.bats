@@ -127,3 +127,21 @@ in_both_orders() {
     allocate -p three --exclusive --gres=gpu:1
     contains "$(scontrol -d show job "$job")" JOB_GRES=gpu:4
 }
+
+@test "a shared job that was planned for a node that must reboot stays shared" {
+    with_slurmd
+    seven_and_one
+    printf '#!/bin/sh\necho old\n' >helper
+    chmod +x helper
+    printf '%s\n' Feature={old,new}" Helper=$CLUSTER/helper" >helpers.conf
+    conf NodeFeaturesPlugins=node_features/helpers RebootProgram=/bin/true
+    node_conf Features=old,new n1
+    cluster '[8]'
+    submit -p two
+    runs_on "$job" '[1]'
+    submit -p two -C new
+    stays_pending "$job"
+    stays_pending "$job"
+    scontrol update JobId="$job" Features=old
+    runs_on "$job" '[1]'
+}

@@ -20,15 +20,11 @@ setup() {
     conf DebugFlags=NO_CONF_HASH
 }
 
-# The nodes keep their own copy of the configuration, and so their own plugins. Each is under a
-# shell that outlives it, or the keeper would end its jobs too.
+# The nodes keep their own copy of the configuration, and so their own plugins.
 start_own_nodes() {
     mkdir -p nodes
     cp ./*.conf nodes/
-    for node in 1 2 3 4; do
-        keep slurmd env "SLURM_CONF=$CLUSTER/nodes/slurm.conf" sh -c "slurmd -D -N n$node; exec sleep infinity"
-    done
-    eventually nodes_are_up
+    start_lone_nodes "SLURM_CONF=$CLUSTER/nodes/slurm.conf"
 }
 
 controller_becomes() {

@@ -52,10 +52,6 @@ std::string stack_at_start(const esp_job* job, const MpiRules& rules, const MpiO
 
 }  // namespace
 
-MpiSite read_mpi_site() {
-    return {};
-}
-
 Result<void> admit_mpi(esp_submission* submission, const SiteState& site, JobRecord& record) {
     if (site.policy.mode == Mode::off) return {};
     const auto choice = choose_stack(site.policy.mpi, wishes_of(submission));

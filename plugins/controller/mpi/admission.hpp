@@ -6,8 +6,6 @@
 
 namespace espalier::controller {
 
-MpiSite read_mpi_site();
-
 // Fills in its part of the record, or says why the job is refused.
 Result<void> admit_mpi(esp_submission* submission, const SiteState& site, JobRecord& record);
 

@@ -115,6 +115,14 @@ start_nodes() {
     eventually nodes_are_up
 }
 
+# start_lone_nodes [VARIABLE=VALUE...]: such a slurmd can be ended without its jobs, since the keeper
+# watches a shell that outlives it.
+start_lone_nodes() {
+    local node
+    for node in "${!node_cores[@]}"; do keep slurmd env "$@" sh -c "slurmd -D -N n$node; exec sleep infinity"; done
+    eventually nodes_are_up
+}
+
 nodes_are_up() {
     local states
     states=$(sinfo -h -N -o '%N %T') && ! grep -E 'unknown|down|drain|inval|\*' <<<"$states" &&
