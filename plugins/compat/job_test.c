@@ -232,9 +232,12 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
         run_stock(test, modes[trial.question], preemptable, false);
     }
     job->bit_flags &= ~added_flags;
-    return (esp_outcome){.fits = test->status == SLURM_SUCCESS,
-                         .start = job->start_time,
-                         .victims = test->victims ? list_count(test->victims) : 0};
+    const uint32_t victims = test->victims ? list_count(test->victims) : 0;
+    return (esp_outcome){
+        .fits = test->status == SLURM_SUCCESS,
+        .start = job->start_time,
+        .victims = victims,
+        .is_hollow = trial.question == ESP_START_NOW && victims == 0 && !job->job_resrcs};
 }
 
 void esp_test_open_nodes(esp_job_test* test) {

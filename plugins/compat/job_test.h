@@ -34,6 +34,7 @@ typedef struct {
     bool fits;
     time_t start;  // for ESP_START_WHEN
     uint32_t victims;
+    bool is_hollow;  // a start with neither a layout nor victims, which would come to nothing
 } esp_outcome;
 
 esp_job* esp_test_job(const esp_job_test* test);

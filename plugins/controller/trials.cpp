@@ -83,6 +83,13 @@ bool Trials::observe() {
 }
 
 Outcome Trials::run(const Trial& trial) {
+    // If it cannot lay the job out on the chosen nodes, Slurm would go straight on to preempt.
+    if (trial.question == ESP_START_NOW && trial.may_preempt && style_ == Style::solve &&
+        esp_test_can_preempt(test_)) {
+        auto gentle = trial;
+        gentle.may_preempt = false;
+        if (const auto outcome = run(gentle); outcome.fits) return outcome;
+    }
     return one_node_view_ ? run_shared_or_whole(trial) : run(trial, view_.get(), style_);
 }
 
@@ -118,7 +125,7 @@ Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
         test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view, nullptr})};
     const auto& report = narrowing.report();
     // Slurm took the nodes and then could not lay the job out on them; on its own it may.
-    if (!outcome.fits && report.narrowed && style == Style::solve) {
+    if ((!outcome.fits || outcome.is_hollow) && report.narrowed && style == Style::solve) {
         outcome = run(trial, view, Style::confine);
         last_test.widened = true;
         return outcome;

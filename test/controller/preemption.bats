@@ -73,3 +73,14 @@ a_span_preempts() {
     eventually has_started "$job"
     preempted_are "$(drawing_of "$job" | tr 8 1)"
 }
+
+@test "a job that Slurm cannot lay out on the best nodes preempts nobody while others are free" {
+    conf PreemptType=preempt/partition_prio PreemptMode=CANCEL
+    partition high PriorityTier=2
+    threads_per_core 2
+    # n7 has the memory for 7 CPUs, but not for the 4 cores that hold them.
+    node_conf RealMemory=7500 n7
+    cluster '([8 8])([8 0][8 0][8 0])'
+    allocate -p high -N3 --ntasks-per-node=7 --mem-per-cpu=1000
+    equal "$(squeue -h -t all -p all -o %T | uniq)" CONFIGURING
+}

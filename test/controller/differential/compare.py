@@ -46,6 +46,8 @@ def level_of(world, nodes):
 def worse(world, options, stock, ours):
     if "-N" in options and len(ours.nodes) != len(stock.nodes):
         return "another number of nodes"
+    if ours.preempted and not stock.preempted:
+        return "a needless preemption"
     # By design a higher level is better than a node that must boot.
     spares_a_boot = world.asleep.intersection(stock.nodes) and not world.asleep.intersection(ours.nodes)
     return level_of(world, ours.nodes) > level_of(world, stock.nodes) and not spares_a_boot and "a higher level"

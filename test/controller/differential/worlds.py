@@ -9,7 +9,7 @@ from controller import Refusal
 
 REFUSED, WAITS = "refused", "waits"
 WAITING = "busy|Licenses|not available now|Required node|reservation"
-Grant = namedtuple("Grant", "nodes cpus shares")
+Grant = namedtuple("Grant", "nodes cpus shares preempted", defaults=[False])
 Share = namedtuple("Share", "cpus megabytes gpus")
 
 
@@ -147,15 +147,17 @@ class Preemption(Plain):
 
     def outcome(self, slurm, options):
         # The attempt that preempts does not start the job.
+        preempted = False
         while True:
             before = slurm.run("squeue", "-h", "-o", "%i")
             outcome = super().outcome(slurm, options)
             if slurm.run("squeue", "-h", "-o", "%i") == before:
-                return outcome
-            self.preempted = True
+                break
+            preempted = self.preempted = True
             settle(slurm)
             if outcome != WAITS:
-                return outcome
+                break
+        return outcome if isinstance(outcome, str) else [outcome[0]._replace(preempted=preempted)]
 
     def is_disturbed(self, outcomes):
         preempted, self.preempted = self.preempted, False
