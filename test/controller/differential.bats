@@ -10,7 +10,8 @@ compare() {
     ((status == 0))
 }
 
-@test "as stock Slurm or better: GPUs, features, licences, threads and ranges" { compare plain 46; }
+@test "as stock Slurm or better: GPUs, features, licences, threads and ranges" { compare plain 34; }
+@test "as stock Slurm or better: rarer options" { compare rare 12; }
 @test "as stock Slurm or better: node weights" { compare weights 10; }
 @test "as stock Slurm or better: advance reservations" { compare reservations 16; }
 @test "as stock Slurm or better: gang scheduling" { compare gang 12; }

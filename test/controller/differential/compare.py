@@ -14,12 +14,14 @@ JOBS_FOR_EACH_STATE = 25
 
 def unmet(world, options, grant):
     """What the job asked for and did not get."""
-    counts = r"(?<!\S)(-[Nnc]|--ntasks-per-node=|--mem=|--gres=gpu:|--gpus=|-x n)(\d+)"
+    counts = r"(?<!\S)(-[Nnc]|--ntasks-per-node=|--mem=|--gres=gpu:|--gpus(?:-per-node|-per-task)?=|-[wx] n)(\d+)"
     asked = {key: int(value) for key, value in re.findall(counts, options)}
     nodes, shares = set(grant.nodes), [grant.shares[node] for node in grant.nodes]
     most = re.search(r"-N(?:\d+-)?(\d+)", options)
     if len(nodes) < asked.get("-N", 1) or (most and len(nodes) > int(most[1])):
         return "a number of nodes that was not asked for"
+    if "--overcommit" in options:
+        asked.update({"-n": 1, "-c": 1, "--ntasks-per-node=": 1})
     if grant.cpus < asked.get("-n", 1) * asked.get("-c", 1):
         return "too few CPUs"
     tasks = [share.cpus // asked.get("-c", 1) for share in shares]
@@ -28,8 +30,11 @@ def unmet(world, options, grant):
     if min(share.megabytes for share in shares) < asked.get("--mem=", 0) * 1024:
         return "too little memory"
     gpus = [share.gpus for share in shares]
-    if min(gpus) < asked.get("--gres=gpu:", 0) or sum(gpus) < asked.get("--gpus=", 0):
+    if (min(gpus) < asked.get("--gres=gpu:", asked.get("--gpus-per-node=", 0))
+            or sum(gpus) < asked.get("--gpus=", asked.get("--gpus-per-task=", 0) * asked.get("-n", 1))):
         return "too few GPUs"
+    if "-w n" in asked and asked["-w n"] not in nodes:
+        return "not the node that it named"
     if asked.get("-x n") in nodes or nodes & world.barred(options):
         return "a node that it may not have"
     wanted = re.search(r"-C (a|a&b)(?!\S)", options)

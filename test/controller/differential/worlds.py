@@ -104,6 +104,20 @@ class Weights(Plain):
             self.layout.settings[node] += f" Weight={draw.choice([1, 1, 2, 5])}"
 
 
+class Rare(Plain):
+    def random_job(self):
+        draw = self.draw
+        nodes, few = draw.randint(1, 4), draw.randint(1, 4)
+        gpus = [f"-n{nodes + few} --gpus-per-task=1", f"-n{nodes} -c{few} --gpus-per-task={draw.randint(1, 3)}",
+                f"--gpus={nodes + few} --cpus-per-gpu={few}", f"--gpus={nodes + few} --ntasks-per-gpu={few}",
+                f"-N{nodes} --gpus-per-node={few} --mem-per-gpu=3G"]
+        others = [f"-w n{draw.randrange(24)}", f"--mincpus={draw.randint(2, 9)}", "--ntasks-per-core=1", "--overcommit",
+                  "--hint=nomultithread", "--contiguous", "--spread-job", "--oversubscribe", "-m cyclic"]
+        if draw.random() < 0.3:
+            return draw.choice(gpus) + draw.choice(["", "", " --exclusive", " -C a"])
+        return f"{super().random_job()} {draw.choice(others)}"
+
+
 class Reservations(Plain):
     reserved = {2, 3, 4, 5, 12, 13, 14, 21}
     asleep = reserved  # the load keeps off them
@@ -232,4 +246,4 @@ class Heterogeneous(Arrays):
 
 
 WORLDS = {world.__name__.lower(): world
-          for world in (Plain, Weights, Reservations, Gang, Preemption, Cloud, Arrays, Heterogeneous)}
+          for world in (Plain, Weights, Rare, Reservations, Gang, Preemption, Cloud, Arrays, Heterogeneous)}
