@@ -116,6 +116,9 @@ class Controller(contextlib.ExitStack):
                 if granted := re.search(r"Granted job allocation (\d+)", line):
                     salloc.kill()  # it would wait for the nodes
                     return granted[1]
+        if "Zero Bytes" in said:  # a crash takes a moment, and the next command would wait for an hour
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(30)
         self.check_alive()
         raise Refusal(said)
 

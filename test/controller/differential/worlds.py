@@ -115,7 +115,9 @@ class Rare(Plain):
                   "--hint=nomultithread", "--contiguous", "--spread-job", "--oversubscribe", "-m cyclic"]
         if draw.random() < 0.3:
             return draw.choice(gpus) + draw.choice(["", "", " --exclusive", " -C a"])
-        return f"{super().random_job()} {draw.choice(others)}"
+        options = f"{super().random_job()} {draw.choice(others)}"
+        # Stock 24.11.5 crashes on this pair.
+        return options.replace(" --spread-job", "") if "--gpus=" in options else options
 
 
 class Reservations(Plain):
