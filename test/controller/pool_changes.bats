@@ -28,13 +28,15 @@ load harness
 @test "no update of a job's shape or sharing takes it across a pool's line" {
     seven_and_one
     conf AllowSpecResourcesUsage=yes
-    cluster '[8]'
+    cluster '[8 8]'
+    scontrol update NodeName=n2 State=DRAIN Reason=test
     for change in two:MinCPUsNode=8 two:NumCPUs=8 two:MinMemoryNode=7500 one:CPUsPerTask=2 one:MinMemoryNode=1500; do
         submit -p "${change%:*}" --hold
         scontrol update JobId="$job" "${change#*:}" || continue
         scontrol release "$job"
     done
-    submit -p two --hold
+    # Backfill counts no pass while every job is held.
+    submit -p two -w n2
     stays_pending "$job"
     equal "$(holdings | awk '$4 > 1 || NF > 5')" ''
     cancel_all
@@ -43,8 +45,8 @@ load harness
         submit -p two --hold
         scontrol update JobId="$job" "$change"
         scontrol release "$job"
-        runs_on "$job" '[+]'
-        lands_on '[1]' -p one --mem=1000
+        runs_on "$job" '[+ 0]'
+        lands_on '[1 0]' -p one --mem=1000
         cancel_all
     done
 }
