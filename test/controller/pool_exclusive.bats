@@ -135,7 +135,6 @@ in_both_orders() {
     chmod +x helper
     printf '%s\n' Feature={old,new}" Helper=$CLUSTER/helper" >helpers.conf
     conf NodeFeaturesPlugins=node_features/helpers RebootProgram=/bin/true
-    node_conf Features=old,new n1
     cluster '[8]'
     submit -p two
     runs_on "$job" '[1]'
