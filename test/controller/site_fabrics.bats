@@ -11,7 +11,7 @@ fabric() { python3 -IS "$HARNESS/fabric.py" "$1" "$CLUSTER/topology.conf" "${ESP
 start_on_fabric() {
     export SLURM_CONF=$CLUSTER/slurm.conf
     prepare_cluster ''
-    launch_controller
+    PATIENCE=300 launch_controller # stock Slurm too takes a minute over thousands of nodes on a busy host
     controller_lives || return
     # Reading thousands of nodes would take every command a second.
     grep -vE '^(Include|PartitionName)' slurm.conf >client.conf
