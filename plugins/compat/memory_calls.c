@@ -50,6 +50,7 @@ const char* esp_call_kill_step(uint32_t job, uint32_t step) {
 #endif
 }
 
+#if ESP_SINCE(25, 11)
 typedef struct {
     uint32_t step;
     bool signalled;
@@ -58,23 +59,28 @@ typedef struct {
 
 static void kill_in_component(esp_job_part part, void* context) {
     step_kill* kill = context;
-#if ESP_SINCE(25, 11)
     slurm_step_id_t id = esp_step_id(part.job, kill->step);
     kill->cause = outcome(slurm_signal_job_step(&id, SIGKILL));
-#else
-    kill->cause = outcome(slurm_signal_job_step(part.job, kill->step, SIGKILL));
-#endif
     kill->signalled |= !kill->cause;
 }
 
-// Straight to the nodes. The controller passes a kill on only from the first component, and from
-// 25.11 it then ends the whole job. A component that has no part in the step gives an error.
+// Straight to the nodes, since the controller would end the whole job. A component that has no part
+// in the step gives an error.
 const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
     step_kill kill = {.step = step};
     const char* cause = esp_call_read_job(leader, kill_in_component, &kill);
     if (cause) return cause;
     return kill.signalled ? NULL : kill.cause;
 }
+#else
+// The controller passes the kill on to every component, and answers with an error if one has no part
+// in the step. Writing to the nodes instead would crash on 24.11, whose libslurm needs a topology
+// plugin for that and does not load it.
+const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
+    const char* cause = esp_call_kill_step(leader, step);
+    return cause && errno == ESLURM_INVALID_JOB_ID ? NULL : cause;
+}
+#endif
 
 const char* esp_call_end_job(uint32_t job) {
 #if ESP_SINCE(25, 11)

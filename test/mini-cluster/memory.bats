@@ -65,11 +65,14 @@ stamp='date +%s >$SLURM_JOB_ID.time'
 }
 
 @test "with --on-oom=step a heterogeneous step ends in all its components, and the job goes on" {
-    batch "srun $hog 400 60 : sleep 619; srun sleep 619 : $hog 400 60; srun --het-group=1 $hog 400 60; srun echo next : echo next" \
+    batch "srun $hog 400 60 : sleep 619; srun sleep 619 : $hog 400 60
+        srun --het-group=0 $hog 400 60; srun --het-group=1 $hog 400 60; srun echo next : echo next" \
         -w n1 --mem=200M --on-oom=step : -w n2 --mem=200M --on-oom=step
     equal "$(xargs <<<"$state $out")" 'COMPLETED COMPLETED next next'
-    equal "$(grep -c 'ending the step on all its nodes' <<<"$err")" 3
-    lacks "$(on --root --node n2 cat /var/log/slurm/slurmd.log)" 'could not end the step'
+    equal "$(grep -c 'ending the step on all its nodes' <<<"$err")" 4
+    for node in n1 n2; do
+        lacks "$(on --root --node $node cat /var/log/slurm/slurmd.log)" 'could not end the step'
+    done
 }
 
 @test "a warning follows a limit that is lowered while the job runs" {
