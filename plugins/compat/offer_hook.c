@@ -9,6 +9,10 @@
 static int answer(esp_offer offer) {
     offer.status = SLURM_ERROR;
     if (esp_on_offer(&offer)) return SLURM_SUCCESS;
+#if ESP_SINCE(26, 5)
+    // It would become the job's reason. Under stock Slurm a job for one node waits for "Resources".
+    if (offer.max_nodes == 1 && IS_TOPO_ERROR(offer.status)) return SLURM_ERROR;
+#endif
     return offer.status == SLURM_SUCCESS ? SLURM_ERROR : offer.status;
 }
 

@@ -34,6 +34,18 @@ load harness
     lands_on '[0 0][+ +][+]' --gpus=10
 }
 
+@test "a job for one node gets its total of GPUs there, not summed over the nodes that were tried" {
+    with_slurmd
+    gpus 2 n{1..3}
+    gpus 4 n4
+    cluster '[8 8][8 8]'
+    lands_on '[0 0][0 +]' -N1 --gpus=4
+    allocate -w n4 --gres=gpu:2
+    declines -N1 --gpus=4
+    declines -n1 --gpus=3
+    refused -N1 --gpus=5
+}
+
 @test "GPUs for each task limit the tasks that a node can take" {
     with_slurmd
     gpus 3 n1 n2

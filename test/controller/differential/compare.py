@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from controller import Controller
+from layouts import GPUS
 from worlds import REFUSED, WAITS, WORLDS
 
 JOBS_FOR_EACH_STATE = 25
@@ -58,7 +59,15 @@ def worse(world, options, stock, ours):
     return level_of(world, ours.nodes) > level_of(world, stock.nodes) and not spares_a_boot and "a higher level"
 
 
+def outgrows_its_one_node(options):
+    gpus = re.search(r"--gpus=(\d+)", options)
+    return gpus and int(gpus[1]) > GPUS and re.match(r"-[Nn]1(?!\S)", options)
+
+
 def fault(world, options, stock, ours):
+    # Stock 26.05.3 accepts such a job, and gives it fewer GPUs than it asked for.
+    if ours == REFUSED and outgrows_its_one_node(options):
+        return None
     if isinstance(ours, str):
         # Stock refuses some jobs for which only its own search finds no place.
         return ours != stock and (stock, ours) != (REFUSED, WAITS) and "another verdict"
@@ -95,7 +104,7 @@ def main(name, seed, count, policy):
                 stock, ours = pool.map(lambda slurm: world.outcome(slurm, options), slurms)
                 done += 1
                 started += not isinstance(ours, str)
-                better += isinstance(stock, str) and stock != ours
+                better += isinstance(stock, str) and stock != ours and ours != REFUSED
                 if wrong := (stock != ours and "a difference") if policy else fault(world, options, stock, ours):
                     print(f"job {done}, {options}: {wrong}; stock {stock}, Espalier {ours}")
                     faults += 1

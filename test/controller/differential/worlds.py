@@ -8,7 +8,7 @@ import layouts
 from controller import Refusal
 
 REFUSED, WAITS = "refused", "waits"
-WAITING = "busy|Licenses|not available now|Required node|reservation"
+WAITING = "busy|Licenses|not available now|Required node|reservation|topology (unit|allocation)|in topology"
 Grant = namedtuple("Grant", "nodes cpus shares preempted", defaults=[False])
 Share = namedtuple("Share", "cpus megabytes gpus")
 
