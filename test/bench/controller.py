@@ -21,14 +21,14 @@ class Refusal(RuntimeError):
 
 class Controller(contextlib.ExitStack):
     def __init__(self, layout, espalier, policy="", settings=("SchedulerType=sched/builtin",), partitions=(),
-                 prolog=True):
+                 prolog=True, launcher=()):
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="espalier-bench.")))
         try:
             if prolog:
                 settings = [f"PrologSlurmctld={self.folder}/endless", *settings]
             self.configure(layout, espalier, policy, settings, partitions)
-            self.start()
+            self.start(launcher)
         except BaseException:
             self.close()
             raise
@@ -72,13 +72,13 @@ class Controller(contextlib.ExitStack):
         (here / "endless").chmod(0o755)
         (here / "key").write_bytes(os.urandom(64))
 
-    def start(self):
+    def start(self, launcher):
         here = self.folder
         self.daemon("munged", "-F", "-f", f"--socket={here}/munge", f"--key-file={here}/key",
                     f"--pid-file={here}/munge.pid", f"--seed-file={here}/seed")
         while not (here / "munge").exists():
             time.sleep(0.05)
-        self.process = self.daemon("slurmctld", "-D", "-c")
+        self.process = self.daemon(*launcher, "slurmctld", "-D", "-c")
         while "Running as primary controller" not in self.log():
             if self.process.poll() is not None:
                 raise RuntimeError("slurmctld did not start:\n" + self.log()[-2000:])

@@ -4,9 +4,12 @@ import contextlib
 import os
 import random
 import re
+import subprocess
+import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import layouts
 from controller import Controller
@@ -17,6 +20,8 @@ SETTINGS = ["SuspendProgram=/bin/true", "ResumeProgram=/bin/true",
             "SuspendTime=60000", "ResumeTimeout=60000", "MaxJobCount=50000",
             "SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000"]
 ARRAYS, TASKS, STAGES = 10, 50, 5
+# For the state to be saved, and the last messages dropped.
+SETTLING_SECONDS = 15
 
 
 def hang_up(listener):
@@ -41,12 +46,15 @@ def one_round(slurm, draw, espalier):
     slurm.run("scancel", "--user=root", "--ctld")
 
 
-def sizes(espalier, jobs):
-    """After each stage, once Slurm has forgotten its jobs: how many have started, and the megabytes."""
+def sizes(espalier, jobs, gauge):
+    """After each stage, once Slurm has forgotten its jobs: how many have started, and two figures in megabytes."""
+    readings = gauge.with_name("espalier" if espalier else "stock")
+    launcher = ["env", f"LD_PRELOAD={gauge}", f"HEAP_GAUGE={readings}"]
     layout = layouts.tree((4, 4, 16))
     layout.settings = dict.fromkeys(range(len(layout.cores)), "State=CLOUD")
     draw = random.Random(6)
-    with Controller(layout, espalier, POLICY, SETTINGS, ["PartitionName=side Nodes=ALL"], prolog=False) as slurm:
+    with Controller(layout, espalier, POLICY, SETTINGS, ["PartitionName=side Nodes=ALL"],
+                    prolog=False, launcher=launcher) as slurm:
         threading.Thread(target=hang_up, args=[slurm.node_socket], daemon=True).start()
         if espalier:
             slurm.write("plugstack.conf", f"required {os.environ['ESPALIER_PREFIX']}/lib/espalier/spank_espalier.so")
@@ -55,15 +63,19 @@ def sizes(espalier, jobs):
                 one_round(slurm, draw, espalier)
             while slurm.run("squeue", "-h", "-t", "all", "-o", "%i"):
                 time.sleep(1)
-            yield int(re.search(r"Jobs started: *(\d+)", slurm.run("sdiag"))[1]), slurm.megabytes()
+            time.sleep(SETTLING_SECONDS)
+            started = int(re.search(r"Jobs started: *(\d+)", slurm.run("sdiag"))[1])
+            yield started, int(readings.read_text().split()[-1]) / 2**20, slurm.megabytes()
         if "internal error" in slurm.log():
             raise RuntimeError("the controller logged an internal error")
 
 
 def measure(jobs):
-    print("| jobs started | stock, MB | Espalier, MB |\n|---|---|---|")
-    runs = [sizes(False, jobs), sizes(True, jobs)]
-    with ThreadPoolExecutor(2) as pool:
+    print("| jobs started | stock, MB in use | resident | Espalier, MB in use | resident |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        gauge = Path(folder) / "gauge.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", gauge, Path(__file__).with_name("heap_gauge.c")], check=True)
+        runs = [sizes(False, jobs, gauge), sizes(True, jobs, gauge)]
         while all(stage := list(pool.map(lambda run: next(run, None), runs))):
-            (_, stock), (started, ours) = stage
-            print(f"| {started:,} | {stock:.1f} | {ours:.1f} |", flush=True)
+            (_, *stock), (started, *ours) = stage
+            print(f"| {started:,} |", *(f"{megabytes:.2f} |" for megabytes in stock + ours), flush=True)
