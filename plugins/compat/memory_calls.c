@@ -73,9 +73,9 @@ const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
     return kill.signalled ? NULL : kill.cause;
 }
 #else
-// The controller passes the kill on to every component, and answers with an error if one has no part
-// in the step. Writing to the nodes instead would crash on 24.11, whose libslurm needs a topology
-// plugin for that and does not load it.
+// The controller passes the kill on to every component, and answers with an error if one has no
+// part in the step. Writing to the nodes instead would crash on 24.11, whose libslurm needs a
+// topology plugin for that and does not load it.
 const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
     const char* cause = esp_call_kill_step(leader, step);
     return cause && errno == ESLURM_INVALID_JOB_ID ? NULL : cause;
