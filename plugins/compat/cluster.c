@@ -147,6 +147,17 @@ esp_settings esp_settings_read(void) {
                           .priorities_are_flat = priorities_are_flat()};
 }
 
+// Slurm ignores a partition's own parameters on a cluster that hands out single CPUs.
+uint16_t esp_select_parameters(const part_record_t* partition) {
+    const uint16_t cluster = slurm_conf.select_type_param;
+    if (!partition || !partition->cr_type || !(cluster & (CR_SOCKET | CR_CORE))) return cluster;
+    return (cluster & ~(CR_SOCKET | CR_CORE | CR_MEMORY)) | partition->cr_type;
+}
+
+bool esp_partition_counts_memory(const esp_partition* partition) {
+    return (esp_select_parameters((const part_record_t*)partition) & CR_MEMORY) != 0;
+}
+
 uint32_t esp_partition_tier(const esp_partition* partition) {
     return ((const part_record_t*)partition)->priority_tier;
 }

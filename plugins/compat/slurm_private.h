@@ -105,6 +105,9 @@ void esp_share_nodes(esp_job_details* details);
 bool esp_memory_is_capped(const part_record_t* partition);
 bool esp_memory_is_default(const job_record_t* job);
 
+// The CR_* bits by which cons_tres tests a job in the partition, or with null, the cluster's.
+uint16_t esp_select_parameters(const part_record_t* partition);
+
 // Clears the node's specialised cores: those that it has, or just `count` of them with `at_most`,
 // and then as many more as make `count`.
 void esp_clear_specialised_cores(const node_record_t* node, uint32_t count, bool at_most,
