@@ -68,15 +68,12 @@ typedef int choose_function(job_record_t*, bitstr_t*, bitstr_t**, uint32_t, uint
                             avail_res_t**, uint16_t, bool, gres_mc_data_t*);
 static choose_function* stock_choose;
 
+// Told to prefer busy nodes, cons_tres's _eval_nodes() takes a way that never looks at the switches.
+// Their table must stay as it is: threads that route messages read it with no lock.
 static int choose_in_stock(const esp_offer* offer, bool see_tree) {
-    // The stock plugin reads the controller's own counter, under the node write lock.
-    const int switches = switch_record_cnt;
-    if (!see_tree) switch_record_cnt = 0;
-    const int status = stock_choose(offer->job, offer->nodes, offer->cores, offer->min_nodes,
-                                    offer->max_nodes, offer->wanted_nodes, offer->resources,
-                                    offer->cr_type, offer->prefers_busy_nodes, offer->arguments);
-    switch_record_cnt = switches;
-    return status;
+    return stock_choose(offer->job, offer->nodes, offer->cores, offer->min_nodes, offer->max_nodes,
+                        offer->wanted_nodes, offer->resources, offer->cr_type,
+                        offer->prefers_busy_nodes || !see_tree, offer->arguments);
 }
 
 static int choose(job_record_t* job, bitstr_t* nodes, bitstr_t** cores, uint32_t min_nodes,
