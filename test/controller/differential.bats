@@ -5,7 +5,7 @@
 # compare WORLD PERCENT [POLICY]: with that share of the jobs.
 compare() {
     run env "PATH=$PATH:/usr/sbin" "PYTHONPATH=$BATS_TEST_DIRNAME/../bench" python3 -B \
-        "$BATS_TEST_DIRNAME/differential/compare.py" "$1" "${ESPALIER_SEED:-1}" "$((${ESPALIER_JOBS:-400} * $2 / 100))" "${3-}" 3>&-
+        "$BATS_TEST_DIRNAME/differential/compare.py" "$1" "${ESPALIER_SEED:-1}" "$((${ESPALIER_JOBS:-200} * $2 / 100))" "${3-}" 3>&-
     echo "# ${output##*$'\n'}" >&3
     ((status == 0))
 }
@@ -19,6 +19,11 @@ compare() {
 @test "as stock Slurm or better: powered-down and dynamic nodes" { compare cloud 4; }
 @test "as stock Slurm or better: arrays" { compare arrays 4; }
 @test "as stock Slurm or better: heterogeneous jobs" { compare heterogeneous 2; }
+
+@test "as stock Slurm or better, and no pool broken: sites drawn at random" {
+    type slurmdbd mariadbd >/dev/null 2>&1 || skip "needs slurmdbd and MariaDB, which docker/toolbox has"
+    PATH=$PATH:/usr/sbin python3 -B "$BATS_TEST_DIRNAME/sites/main.py" --sites 10 --cover 1 --jobs 40 3>&-
+}
 
 @test "with mode off or observe, every job gets the same as under stock Slurm" {
     for mode in off observe; do

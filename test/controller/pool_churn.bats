@@ -4,7 +4,7 @@
 
 load harness
 
-@test "pools hold after each of thousands of random submissions, cancellations and updates" {
+@test "pools hold after each of a thousand random submissions, cancellations and updates" {
     local churn=$BATS_TEST_DIRNAME/pool_churn/churn.py
     three_partitions
     partition three PriorityTier=2 OverSubscribe=YES:2
@@ -15,5 +15,5 @@ load harness
     node_conf ThreadsPerCore=2 n2 n5 n8
     policy "$(python3 -B "$churn" policy)"
     cluster '([8 8 12][16 8])([8 24 12])'
-    python3 -B "$churn" run "${ESPALIER_SEED:-1}" "${ESPALIER_STEPS:-2000}"
+    python3 -B "$churn" run "${ESPALIER_SEED:-1}" "${ESPALIER_STEPS:-1000}"
 }

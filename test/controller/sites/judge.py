@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What is wrong with a job that has started: beside its request, its neighbours, and the same job under stock Slurm."""
+
+import re
+
+from configuration import GPU_CPUS, GPU_MEGABYTES
+from jobs import is_ruled
+
+STARTED, WAITS, REFUSED = "started", "waited", "failed at submission"
+# Slurm tests these first, so this does not tell whether the job could ever run.
+BARRED = "met a limit or a reservation"
+
+
+def verdict_of(said):
+    """By what salloc --immediate says of a job that it could not start."""
+    said = said.rpartition("salloc: error:")[2]
+    if re.search("accounting/QOS policy|Required node not available", said):
+        return BARRED
+    return WAITS if re.search("busy|not available now|reservation|Immediate", said) else REFUSED
+
+
+def unmet(site, request, job):
+    """What the job asked for and did not get."""
+    nodes, held = set(job.holdings), list(job.holdings.values())
+    tasks = [len(holding.cpus) // (request.task_cpus or 1) for holding in held]
+    gpus = [sum(request.gpu_type in ("", kind) for kind, _ in holding.gpus) for holding in held]
+    wanted_gpus = request.gpus * {"node": len(nodes), "job": 1, "task": request.tasks}[request.gpus_for]
+    memory = sum(holding.megabytes for holding in held)
+    cpus = max(request.tasks, request.node_tasks * len(nodes), 1) * (request.task_cpus or 1)
+    selects = site.partition_select if job.partition == "side" and site.partition_select else site.select
+    by_default = request.megabytes is None and not request.cpu_megabytes
+    faults = {
+        "a number of nodes that it did not ask for":
+            not request.least_nodes <= len(nodes) <= (request.most_nodes or len(nodes)),
+        "too few CPUs": job.cpus < cpus,
+        "no room for all its tasks": sum(tasks) < request.tasks or min(tasks) < request.node_tasks,
+        "too few GPUs": sum(gpus) < wanted_gpus or (request.gpus_for == "node" and min(gpus) < request.gpus),
+        "too few CPUs for its GPUs":
+            site.gpu_defaults == "DefCpuPerGPU" and not request.task_cpus and job.cpus < GPU_CPUS * wanted_gpus,
+        "too little memory": selects.endswith("_Memory") and (
+            min(holding.megabytes for holding in held) < (request.megabytes or 0)
+            or memory < request.cpu_megabytes * cpus
+            or (by_default and site.gpu_defaults == "DefMemPerGPU" and memory < GPU_MEGABYTES * wanted_gpus)),
+        "not the nodes that it named": not nodes.issuperset(request.named) or request.excluded in nodes,
+        "a node without its feature": any(request.feature not in site.nodes[node].feature for node in nodes),
+        "a node on the wrong side of the reservation": (
+            not nodes.issubset(site.reserved_nodes) if request.reserved
+            else site.reservation == "nodes" and not nodes.isdisjoint(site.reserved_nodes)),
+    }
+    return {fault for fault, found in faults.items() if found}
+
+
+def is_exclusive(site, request, job):
+    return (request.exclusive or is_ruled(site, job.partition, len(job.holdings))
+            or (site.oversubscribe == "EXCLUSIVE" and job.partition in ("low", "high")))
+
+
+def outranks(site, request, job, other_request, other):
+    if site.preempt_by == "qos":
+        return request.qos == "urgent" != other_request.qos
+    return bool(site.preemption) and site.tier_of(job.partition) > site.tier_of(other.partition)
+
+
+def shared_parts(job, other):
+    """Which of a node, a CPU and a GPU they have in common."""
+    both = [(job.holdings[node], other.holdings[node]) for node in job.holdings if node in other.holdings]
+    return {part for ours, theirs in both
+            for part, common in (("node", True), ("CPU", ours.cpus & theirs.cpus), ("GPU", ours.gpus & theirs.gpus))
+            if common}
+
+
+def intrusions(site, request, job, neighbours):
+    """What it shares with jobs on its own side of the pools. Some sites allow that, which is for stock Slurm to say."""
+    found = set()
+    for other_request, other in neighbours:
+        if request.pool_in(job.partition) == other_request.pool_in(other.partition):
+            parts = shared_parts(job, other)
+            found |= {f"another job's {part}" for part in parts - {"node"}}
+            if parts and (is_exclusive(site, request, job) or is_exclusive(site, other_request, other)):
+                found.add("a node that one of its jobs should have alone")
+    return found
+
+
+def takes_all_of_something(site, request, job):
+    return is_exclusive(site, request, job) or request.megabytes == 0
+
+
+def differences(site, request, stock, ours):
+    """Between what the two got on the same nodes. Tasks may be spread over several in more than one way."""
+    exclusive, found = is_exclusive(site, request, ours), set()
+    for node, holding in ours.holdings.items():
+        expected, settled = stock.holdings[node], exclusive or len(ours.holdings) == 1
+        # Beside a pool, an exclusive job has the GPUs that it asked for, and the memory that goes with them.
+        fewer_gpus = exclusive and site.has_pool(node) and holding.gpus < expected.gpus
+        if settled and len(holding.cpus) != len(expected.cpus):
+            found.add("another number of CPUs")
+        if settled and not fewer_gpus and kinds_of(holding) != kinds_of(expected):
+            found.add("other GPUs")
+        by_gpus = fewer_gpus and site.gpu_defaults == "DefMemPerGPU" and request.megabytes is None
+        if (settled or request.megabytes == 0) and not by_gpus and holding.megabytes != expected.megabytes:
+            found.add("other memory")
+    # There it is also open to the pool's members, and so may show as shared.
+    if ours.oversubscribe != stock.oversubscribe and not (exclusive and any(map(site.has_pool, ours.holdings))):
+        found.add(f"OverSubscribe={ours.oversubscribe}, not {stock.oversubscribe}")
+    return found
+
+
+def kinds_of(holding):
+    return sorted(kind for kind, _ in holding.gpus)
+
+
+def worse_place(site, request, stock, ours):
+    """Both are attempts that ended in a start."""
+    if ours.victims and not stock.victims:
+        return "a needless preemption"
+    # Sparing a job, an earlier partition and more of a range of nodes all come before the level.
+    if (stock.victims and not ours.victims) or ours.job.partition != stock.job.partition:
+        return None
+    if request.least_nodes and len(ours.job.holdings) != len(stock.job.holdings):
+        return len(ours.job.holdings) < len(stock.job.holdings) and not request.tasks and "fewer nodes"
+    return site.level_of(ours.job.holdings) > site.level_of(stock.job.holdings) and "a higher level"
