@@ -44,7 +44,7 @@ std::string describe_options(const JobRecord& record, const Span& span, const Le
         text += value.empty() ? " --whole-nodes" : " --whole-nodes=" + value;
     }
     if (!record.among.empty()) text += " --among=" + record.among;
-    if (record.exclusive) text += " --exclusive";
+    if (record.exclusive && !record.whole_nodes) text += " --exclusive";
     text += describe(record.memory) + describe(record.mpi);
     return text.erase(0, 1);
 }

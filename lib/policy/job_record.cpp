@@ -82,6 +82,14 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.priority = parse_digits<std::uint32_t>(value);
         return record.priority.has_value();
     }
+    if (name == "sharing") {
+        record.sharing = parse_digits<std::uint16_t>(value);
+        return record.sharing.has_value();
+    }
+    if (name == "closed") {
+        record.closed = value == "1";
+        return record.closed;
+    }
     return decode_field(name, value, record.memory) && decode_field(name, value, record.mpi);
 }
 
@@ -103,6 +111,8 @@ std::string encode_record(const JobRecord& record) {
     if (record.also_exclusive) text += " also_exclusive=1";
     if (record.core_spec) text += fmt::format(" core_spec={}", *record.core_spec);
     if (record.priority) text += fmt::format(" priority={}", *record.priority);
+    if (record.sharing) text += fmt::format(" sharing={}", *record.sharing);
+    if (record.closed) text += " closed=1";
     return text + encode_fields(record.memory) + encode_fields(record.mpi);
 }
 

@@ -31,6 +31,9 @@ struct JobRecord {
     bool exclusive = false;                       // Slurm sees a shared job, which pools may join
     std::optional<std::uint16_t> core_spec = {};  // likewise: in Slurm it means exclusive
     std::optional<std::uint32_t> priority = {};   // before it was lowered or the job held
+    std::optional<std::uint16_t> sharing = {};    // Slurm's two bytes for it, before this run
+
+    bool closed = false;  // in this run, no job of its own side may join it on a node
 
     bool operator==(const JobRecord&) const = default;
 };

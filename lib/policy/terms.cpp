@@ -18,6 +18,17 @@ Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::strin
     return when ? Wholeness::on_several_nodes : Wholeness::never;
 }
 
+Sharing sharing_for_run(SlurmSharing job, Grant grant) {
+    using enum Sharing::Change;
+    if (grant.beside_pool) {
+        return {.change = job.exclusive || job.keeps_others_out ? open : none,
+                .closed = grant.whole_nodes || job.keeps_others_out};
+    }
+    // Slurm's backfill would plan to share the cores even of an exclusive job.
+    const bool lacking = grant.whole_nodes && !(job.exclusive && job.keeps_others_out);
+    return {.change = lacking ? close : none, .closed = lacking};
+}
+
 bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,
                        Side side) {
     side.all_cores = true;

@@ -21,6 +21,26 @@ enum class Wholeness { never, on_several_nodes, always };
 
 Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::string_view partition);
 
+// How Slurm has a job that is about to start.
+struct SlurmSharing {
+    bool exclusive = false;         // it takes every core
+    bool keeps_others_out = false;  // not so under OverSubscribe=FORCE with a count above 1
+};
+
+// What the job is getting.
+struct Grant {
+    bool whole_nodes = false;  // by --whole-nodes or a rule
+    bool beside_pool = false;  // the other side of a pool keeps cores on its nodes
+};
+
+struct Sharing {
+    enum class Change { none, open, close };
+    Change change = Change::none;  // to a shared job in Slurm's eyes, or to an exclusive one
+    bool closed = false;           // Espalier has to keep jobs of its own side off its nodes
+};
+
+Sharing sharing_for_run(SlurmSharing job, Grant grant);
+
 // Whether such a job, if it were exclusive, could get one of these nodes and leave cores on it.
 // Slurm would neither offer it a node on which the other side runs nor let that side in later.
 bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,

@@ -20,8 +20,9 @@ struct SchedulerSettings {
 };
 
 struct Queueing {
-    // Partitions that hold only a pool's members and have the settings: their jobs are to get
-    // pool_job_priority. Without the settings that would only put them last.
+    // Partitions that hold only a pool's members and have the settings: their jobs get
+    // pool_job_priority at the moment that they fail to start. Without the settings that would do
+    // nothing.
     std::set<std::string, std::less<>> separate_partitions;
     std::vector<std::string> advice;  // one line for each missing setting
 };

@@ -33,6 +33,9 @@ struct Access {
 
 bool is_confined(std::span<const PoolSpec> pools, const Side& side);
 
+// The pool's own share and no more, as if the pool confined its members.
+Access confined_access(const Division& division, std::size_t pool);
+
 // A node without pools is wholly open to a side that is not confined, and closed to one that is.
 Access access_to(const Division& division, std::span<const PoolSpec> pools, const Side& side);
 

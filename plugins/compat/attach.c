@@ -43,7 +43,8 @@ ESP_EXPORT bool espalier_attach_select(void* stock) {
     select_attached = FIND(stock, node_init) && FIND(stock, reconfigure) &&
                       FIND(stock, job_begin) && FIND(stock, job_fini) && FIND(stock, job_resized) &&
                       FIND(stock, job_expand) && esp_attach_job_test(stock) &&
-                      esp_attach_usage(stock) && (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
+                      esp_attach_usage(stock) && esp_attach_reservations(stock) &&
+                      (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
     return select_attached;
 }
 

@@ -21,12 +21,15 @@ bool esp_on_offer(esp_offer* offer);
 // Whether Espalier means to choose the nodes in the test that this thread is running.
 bool esp_awaits_offer(void);
 
+// `partition` is "" if the reservation names none.
+void esp_on_core_reservation(esp_reservation* reservation, const char* partition);
+
 void esp_on_job_start(esp_job* job);
-void esp_on_job_end(const esp_job* job);
+void esp_on_job_end(esp_job* job);
 void esp_on_jobs_resized(void);
 
-// An operator has set OverSubscribe by `scontrol update`, whatever Slurm makes of it.
-void esp_on_sharing_update(esp_job* job);
+// Someone is about to update a pending job, whatever Slurm makes of it.
+void esp_on_job_update(esp_job* job, bool sets_priority);
 
 // `changes` may hold new options for the job. Returns whether the update may go on.
 bool esp_on_options_update(esp_job* job, const esp_submission* changes);

@@ -2,6 +2,7 @@
 #include "compat/daemon.h"
 
 #include "compat/slurm_private.h"
+#include "src/slurmctld/locks.h"
 
 void esp_log(esp_log_level level, const char* line) {
     if (level == ESP_LOG_ERROR) {
@@ -32,4 +33,12 @@ void esp_wake_scheduler(void) {
     // Backfill skips its cycle unless something has changed since the last.
     mark_jobs_changed();
     queue_job_scheduler();
+}
+
+void esp_with_jobs_locked(void (*work)(void* context), void* context) {
+    const slurmctld_lock_t locks = {
+        .conf = READ_LOCK, .job = WRITE_LOCK, .node = READ_LOCK, .part = READ_LOCK};
+    lock_slurmctld(locks);
+    if (job_list && !slurmctld_config.shutdown_time) work(context);
+    unlock_slurmctld(locks);
 }

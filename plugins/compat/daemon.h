@@ -20,4 +20,8 @@ bool esp_started_by_reconfiguration(void);
 // Asks for a scheduling pass soon. Takes none of the controller's locks.
 void esp_wake_scheduler(void);
 
+// Calls `work` under the job write lock, unless the controller is stopping or only standing by.
+// The caller must hold none of the controller's locks, and `work` must not throw.
+void esp_with_jobs_locked(void (*work)(void* context), void* context);
+
 ESP_END_C

@@ -23,5 +23,6 @@ typedef struct esp_job_test esp_job_test;
 typedef struct esp_nodes esp_nodes;
 typedef struct esp_offer esp_offer;
 typedef struct esp_partition esp_partition;
+typedef struct esp_reservation esp_reservation;
 typedef struct esp_submission esp_submission;
 typedef struct esp_view esp_view;

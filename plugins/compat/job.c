@@ -11,6 +11,11 @@ bool esp_job_is_pending(const esp_job* job) {
     return IS_JOB_PENDING(job_record_of(job));
 }
 
+bool esp_job_may_be_requeued(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    return record->batch_flag && !IS_JOB_COMPLETE(record) && !IS_JOB_CANCELLED(record);
+}
+
 const esp_nodes* esp_job_nodes(const esp_job* job) {
     return nodes_of(job_record_of(job)->node_bitmap);
 }
@@ -24,23 +29,8 @@ const char* esp_job_variable(const esp_job* job, const char* name) {
     return esp_environment_get(record->spank_job_env, record->spank_job_env_size, name);
 }
 
-void esp_job_set_variable(esp_job* job, const char* name, const char* value) {
-    job_record_t* record = job_record_of(job);
-    esp_environment_set(&record->spank_job_env, &record->spank_job_env_size, name, value);
-    mark_jobs_changed();
-    schedule_job_save();
-}
-
 const char* esp_job_comment(const esp_job* job) {
     return job_record_of(job)->system_comment;
-}
-
-void esp_job_set_comment(esp_job* job, const char* text) {
-    job_record_t* record = job_record_of(job);
-    if (xstrcmp(record->system_comment, text) == 0) return;
-    xfree(record->system_comment);
-    record->system_comment = xstrdup(text);
-    mark_jobs_changed();
 }
 
 bool esp_job_layout_is_dictated(const esp_job* job, bool has_span) {
@@ -63,6 +53,10 @@ bool esp_job_holds_resources(const esp_job* job) {
     return IS_JOB_RUNNING(job_record_of(job)) || IS_JOB_SUSPENDED(job_record_of(job));
 }
 
+esp_job* esp_job_with_id(uint32_t id) {
+    return (esp_job*)find_job_record(id);
+}
+
 size_t esp_job_count(void) {
     return job_list ? list_count(job_list) : 0;
 }
@@ -82,10 +76,26 @@ const char* esp_job_partition_names(const esp_job* job) {
     return record->part_ptr ? record->part_ptr->name : "";
 }
 
+const char* esp_job_qos_names(const esp_job* job) {
+#if ESP_SINCE(24, 11)
+    const job_record_t* record = job_record_of(job);
+    return record->qos_list ? text_or_empty(record->details->qos_req) : "";
+#else
+    (void)job;
+    return "";
+#endif
+}
+
+bool esp_job_can_do_without_reservation(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    return record->resv_list || (record->bit_flags & JOB_MAGNETIC);
+}
+
 esp_submitted_job esp_job_read_request(const esp_job* job) {
     const job_record_t* record = job_record_of(job);
     const esp_job_details* details = record->details;
-    const uint64_t memory = slurm_conf.select_type_param & CR_MEMORY ? details->pn_min_memory : 0;
+    const uint64_t memory =
+        esp_select_parameters(record->part_ptr) & CR_MEMORY ? details->pn_min_memory : 0;
     return (esp_submitted_job){
         .min_nodes = given32(details->min_nodes),
         .max_nodes = given32(details->max_nodes),
@@ -117,42 +127,16 @@ esp_job_traits esp_job_read_traits(const esp_job* job) {
         .user = record->user_id,
         .qos = text_or_empty(record->qos_ptr ? record->qos_ptr->name : NULL),
         .account = text_or_empty(record->account),
-        .gres = {text_or_empty(record->tres_per_job), text_or_empty(record->tres_per_node),
-                 text_or_empty(record->tres_per_socket), text_or_empty(record->tres_per_task)},
+        .gres = {esp_gres_per_job(record->tres_per_job, details ? details->ntasks_per_tres : 0),
+                 text_or_empty(record->tres_per_node), text_or_empty(record->tres_per_socket),
+                 text_or_empty(record->tres_per_task)},
         .exclusive = whole || by_partition,
         .asked_exclusive = details && ESP_TAKES_WHOLE_NODES(details) && !by_partition,
+        .keeps_others_out = details && details->share_res == 0,
+        .sharing = details ? details->whole_node << 8 | details->share_res : NO_VAL8,
         .all_memory = details && details->pn_min_memory == 0 && !record->mem_per_tres,
         .specialises_cores = details && details->core_spec != NO_VAL16,
         .core_spec = details ? details->core_spec : NO_VAL16};
-}
-
-void esp_share_nodes(esp_job_details* details) {
-    if (ESP_TAKES_WHOLE_NODES(details)) details->whole_node &= ~WHOLE_NODE_REQUIRED;
-    if (details->share_res == 0) details->share_res = NO_VAL8;
-}
-
-void esp_job_set_exclusive(esp_job* job, bool exclusive) {
-    esp_job_details* details = job_record_of(job)->details;
-    if (!details) return;
-    if (exclusive) {
-        ESP_TAKE_WHOLE_NODES(details);
-        details->share_res = 0;
-    } else {
-        esp_share_nodes(details);
-    }
-    mark_jobs_changed();
-}
-
-void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec) {
-    esp_job_details* details = job_record_of(job)->details;
-    if (details) details->core_spec = core_spec ? *core_spec : NO_VAL16;
-}
-
-void esp_job_close_nodes(esp_job* job) {
-    job_resources_t* resources = job_record_of(job)->job_resrcs;
-    if (!resources || !ESP_TAKES_WHOLE_NODES(resources)) return;
-    esp_job_set_exclusive(job, true);
-    resources->node_req = NODE_CR_RESERVED;
 }
 
 bool esp_memory_is_capped(const part_record_t* partition) {
@@ -167,30 +151,10 @@ bool esp_memory_is_default(const job_record_t* job) {
            !esp_memory_is_capped(job->part_ptr);
 }
 
-void esp_job_drop_default_memory(esp_job* job) {
-    job_record_t* record = job_record_of(job);
-    if (esp_memory_is_default(record)) record->details->pn_min_memory = 0;
-}
-
 uint32_t esp_job_priority(const esp_job* job) {
     return job_record_of(job)->priority;
 }
 
 bool esp_job_priority_is_fixed(const esp_job* job) {
     return job_record_of(job)->direct_set_prio;
-}
-
-void esp_job_set_priority(esp_job* job, uint32_t priority, bool fixed) {
-    job_record_of(job)->priority = priority;
-    job_record_of(job)->direct_set_prio = fixed;
-    mark_jobs_changed();
-}
-
-void esp_job_try_again(esp_job* job, uint32_t priority) {
-    job_record_t* record = job_record_of(job);
-    if (record->priority != 0 || record->state_reason != FAIL_BAD_CONSTRAINTS) return;
-    esp_job_set_priority(job, priority, false);
-    record->state_reason = WAIT_NO_REASON;
-    record->start_time = record->end_time = 0;
-    xfree(record->state_desc);
 }

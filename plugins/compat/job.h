@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-// A job that the controller holds. Whoever changes one holds the job write lock.
+// Reads a job that the controller holds.
 
 #include "compat/submission.h"
 
@@ -9,16 +9,15 @@ ESP_BEGIN_C
 
 uint32_t esp_job_id(const esp_job* job);
 bool esp_job_is_pending(const esp_job* job);
+bool esp_job_may_be_requeued(const esp_job* job);  // of one that is ending
 const esp_nodes* esp_job_nodes(const esp_job* job);
 
 // The one being tried, for a job that names several.
 const esp_partition* esp_job_partition(const esp_job* job);
 
-// Null where there is none; a null value removes it.
+// Null where there is none.
 const char* esp_job_variable(const esp_job* job, const char* name);
-void esp_job_set_variable(esp_job* job, const char* name, const char* value);
 const char* esp_job_comment(const esp_job* job);
-void esp_job_set_comment(esp_job* job, const char* text);
 
 // The job or the site has asked Slurm for a particular way of choosing nodes.
 bool esp_job_layout_is_dictated(const esp_job* job, bool has_span);
@@ -27,11 +26,18 @@ bool esp_job_layout_is_dictated(const esp_job* job, bool has_span);
 uint32_t esp_job_leaf_limit(esp_job* job);
 
 bool esp_job_holds_resources(const esp_job* job);
+esp_job* esp_job_with_id(uint32_t id);  // or null
 size_t esp_job_count(void);
 void esp_jobs_list(esp_job** jobs);
 
 // Of a pending job, joined by commas.
 const char* esp_job_partition_names(const esp_job* job);
+
+// Those that a pending job may choose from, joined by commas; "" if it has just one.
+const char* esp_job_qos_names(const esp_job* job);
+
+// The reservation being tried is one of several, or one that has drawn the job in.
+bool esp_job_can_do_without_reservation(const esp_job* job);
 
 // What it asks for, with the defaults that Slurm has filled in.
 esp_submitted_job esp_job_read_request(const esp_job* job);
@@ -43,6 +49,8 @@ typedef struct {
     const char* gres[4];  // its lists of GRES: by job, node, socket and task
     bool exclusive;       // in the partition being tried, by its own wish or the partition's
     bool asked_exclusive;
+    bool keeps_others_out;  // of its nodes, once it runs
+    uint16_t sharing;       // how it shares nodes, in Slurm's own two bytes
     bool all_memory;
     bool specialises_cores;
     uint16_t core_spec;
@@ -51,23 +59,9 @@ typedef struct {
 // No text is null.
 esp_job_traits esp_job_read_traits(const esp_job* job);
 
-void esp_job_set_exclusive(esp_job* job, bool exclusive);
-void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec);
-
-// For a job that is starting on whole nodes by a view: makes it exclusive in Slurm's eyes too.
-void esp_job_close_nodes(esp_job* job);
-
-// Steps would otherwise be held to the site's default for each CPU.
-void esp_job_drop_default_memory(esp_job* job);
-
 // Zero for a job that is held.
 uint32_t esp_job_priority(const esp_job* job);
 bool esp_job_priority_is_fixed(const esp_job* job);
-void esp_job_set_priority(esp_job* job, uint32_t priority, bool fixed);
-
-// Slurm holds a queued job once it is told that the job can never run. This lifts such a hold,
-// and no other.
-void esp_job_try_again(esp_job* job, uint32_t priority);
 
 typedef struct {
     uint32_t node;

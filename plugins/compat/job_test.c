@@ -4,49 +4,19 @@
 #include <dlfcn.h>
 
 #include "compat/callbacks.h"
+#include "compat/job_test_private.h"
 #include "compat/offer_private.h"
 #include "compat/view_private.h"
 
-// The arguments that Espalier only passes on.
 #if ESP_HOOK_IN_TOPOLOGY
-#define OTHER_PARAMETERS resv_exc_t *reserved, will_run_data_t *will_run
-#define OTHER_FIELDS      \
-    resv_exc_t* reserved; \
-    will_run_data_t* will_run;
-#define OTHER_ARGUMENTS(from) from reserved, from will_run
 #define CORES_ARE_RESERVED(test) ((test)->reserved && (test)->reserved->exc_cores)
 #define MAY_SKIP_THE_PRESENT(test) ((test)->will_run && (test)->will_run->start > time(NULL))
 #define HAS_LIST_OF_SIZES(job) ((job)->details->job_size_bitmap != NULL)
 #else
-#define OTHER_PARAMETERS bitstr_t* reserved
-#define OTHER_FIELDS bitstr_t* reserved;
-#define OTHER_ARGUMENTS(from) from reserved
 #define CORES_ARE_RESERVED(test) ((test)->reserved != NULL)
 #define MAY_SKIP_THE_PRESENT(test) false
 #define HAS_LIST_OF_SIZES(job) false
 #endif
-
-struct esp_job_test {
-    job_record_t* job;
-    bitstr_t* nodes;
-    uint32_t min_nodes;
-    uint32_t max_nodes;
-    uint32_t wanted_nodes;
-    uint16_t mode;
-    esp_list* preemptable;
-    OTHER_FIELDS
-
-    // As they were before the first run, which changes them.
-    bitstr_t* offered;
-    time_t start_time;
-    uint64_t memory;
-
-    // Of the last run.
-    const esp_shortlist* shortlist;
-    int status;
-    esp_list* victims;
-    bool leaves_cores;  // on its nodes, to the other side of a pool
-};
 
 typedef int job_test_function(job_record_t*, bitstr_t*, uint32_t, uint32_t, uint32_t, uint16_t,
                               esp_list*, esp_list**, OTHER_PARAMETERS);
@@ -99,48 +69,8 @@ void esp_test_set_start(esp_job_test* test, time_t start) {
     test->job->start_time = start;
 }
 
-// For "[a|b]" and "a*2" Slurm tests one feature at a time; the offered nodes tell which.
-static void keep_feature_being_tried(const esp_job_test* test) {
-    esp_list* features = test->job->details->feature_list_use;
-    if (!features) return;
-    bool one_at_a_time = false;
-    esp_list_iterator* each = list_iterator_create(features);
-    for (const job_feature_t* feature; (feature = list_next(each));) {
-        one_at_a_time |= feature->count > 0 || feature->op_code == ESP_FEATURE_OP_MATCHING_OR;
-    }
-    list_iterator_reset(each);
-    for (const job_feature_t* feature; one_at_a_time && (feature = list_next(each));) {
-        bitstr_t* having = feature->node_bitmap_avail;
-        if (having && bit_super_set(test->offered, having)) bit_and(test->nodes, having);
-    }
-    list_iterator_destroy(each);
-}
-
-static bool in_service_for(const job_record_t* job, int number) {
-    const node_record_t* node = node_record_table_ptr[number];
-    if (!node || IS_NODE_DOWN(node) || IS_NODE_DRAIN(node) || IS_NODE_FAIL(node) ||
-        IS_NODE_FUTURE(node) || IS_NODE_NO_RESPOND(node)) {
-        return false;
-    }
-    const slurmctld_resv_t* reservation = job->resv_ptr;
-    if (reservation && reservation->node_bitmap) {
-        if (bit_test(reservation->node_bitmap, number)) return true;
-        if (!(reservation->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES))) return false;
-    }
-    return !(node->node_state & (NODE_STATE_RES | NODE_STATE_MAINT));
-}
-
-static void widen_to_nodes_in_service(const esp_job_test* test) {
-    job_record_t* job = test->job;
-    if (!job->part_ptr->node_bitmap) return;
-    for (int number = 0; number < node_record_count; number++) {
-        if (bit_test(job->part_ptr->node_bitmap, number) && in_service_for(job, number)) {
-            bit_set(test->nodes, number);
-        }
-    }
-    if (job->details->exc_node_bitmap) bit_and_not(test->nodes, job->details->exc_node_bitmap);
-    job_req_node_filter(job, test->nodes, true);
-    keep_feature_being_tried(test);
+esp_layout esp_test_layout(const esp_job_test* test) {
+    return test->layout;
 }
 
 static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
@@ -152,45 +82,92 @@ static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, 
     esp_rows_show(hidden);
 }
 
-static void run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable,
-                        const esp_view* view) {
-    job_record_t* job = test->job;
-    const bool looks_ahead =
-        (mode == SELECT_MODE_WILL_RUN && !(job->bit_flags & TEST_NOW_ONLY)) || preemptable;
-    esp_applied_view applied = esp_view_apply(view, job, test->nodes, mode, looks_ahead);
-    esp_list* useful = preemptable ? esp_view_useful_victims(&applied, preemptable) : NULL;
-    run_stock(test, mode, useful, view->one_node);
-    FREE_NULL_LIST(useful);
-
-    const bool laid_out =
-        test->status == SLURM_SUCCESS && mode == SELECT_MODE_RUN_NOW && job->job_resrcs;
-    if (laid_out) esp_view_settle(&applied, CORES_ARE_RESERVED(test));
-    test->leaves_cores = laid_out && esp_view_leaves_cores(&applied);
-    esp_view_undo(&applied);
-}
-
 static void start_afresh(esp_job_test* test, const esp_trial* trial) {
-    bit_copybits(test->nodes, test->offered);
     test->job->start_time = test->start_time;
     test->job->details->pn_min_memory = test->memory;
     test->shortlist = trial->shortlist;
     test->status = SLURM_ERROR;
-    test->leaves_cores = false;
+    test->layout = (esp_layout){.exists = false};
     FREE_NULL_LIST(test->victims);
-    if (trial->shortlist) {
-        bit_clear_all(test->nodes);
-        for (size_t at = 0; at < trial->shortlist->count; at++) {
-            bit_set(test->nodes, trial->shortlist->nodes[at]);
-        }
-    } else if (trial->on_nodes_in_service) {
-        widen_to_nodes_in_service(test);
+    esp_test_pick_nodes(test, trial);
+}
+
+static bool is_laid_out(const esp_job_test* test, uint16_t mode) {
+    return test->status == SLURM_SUCCESS && mode == SELECT_MODE_RUN_NOW && test->job->job_resrcs;
+}
+
+static void turn_down(esp_job_test* test) {
+    free_job_resources(&test->job->job_resrcs);
+    test->job->start_time = test->start_time;
+    FREE_NULL_LIST(test->victims);
+    test->status = SLURM_ERROR;
+}
+
+// A job may be in the way on one node and a bystander on the one that is chosen in the end. Then
+// Slurm chooses again, without the bystanders on those nodes.
+static void run_sparing_bystanders(esp_job_test* test, const esp_applied_view* applied,
+                                   uint16_t mode, esp_list* preemptable) {
+    bitstr_t* viewed = bit_copy(test->nodes);
+    const uint64_t memory = test->job->details->pn_min_memory;
+    for (esp_list* candidates = esp_view_without_bystanders(applied, viewed, preemptable);;) {
+        run_stock(test, mode, candidates, applied->view->one_node);
+        const bool again = candidates && test->status == SLURM_SUCCESS &&
+                           esp_view_has_bystander(applied, test->nodes, test->victims) &&
+                           esp_view_has_bystander(applied, test->nodes, candidates);
+        esp_list* rest =
+            again ? esp_view_without_bystanders(applied, test->nodes, candidates) : NULL;
+        FREE_NULL_LIST(candidates);
+        if (!again) break;
+        candidates = rest;
+        turn_down(test);
+        test->job->details->pn_min_memory = memory;
+        bit_copybits(test->nodes, viewed);
+    }
+    FREE_NULL_BITMAP(viewed);
+}
+
+// Returns whether the view hid any GRES.
+static bool run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable,
+                        const esp_view* view, esp_view_depth depth) {
+    esp_applied_view applied = esp_view_apply(view, test, mode, depth);
+    if (preemptable) {
+        run_sparing_bystanders(test, &applied, mode, preemptable);
+    } else {
+        run_stock(test, mode, NULL, view->one_node);
+    }
+    if (is_laid_out(test, mode)) {
+        test->layout = esp_view_settle(&applied, CORES_ARE_RESERVED(test));
+        if (!test->layout.exists) turn_down(test);
+    }
+    esp_view_undo(&applied);
+    return applied.hid_gres;
+}
+
+static void run_trial(esp_job_test* test, const esp_trial* trial, uint16_t mode) {
+    const job_record_t* job = test->job;
+    esp_list* preemptable = trial->may_preempt && !trial->shortlist ? test->preemptable : NULL;
+    if (!trial->view) {
+        run_stock(test, mode, preemptable, false);
+        test->layout = (esp_layout){.exists = is_laid_out(test, mode),
+                                    .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details)};
+        return;
+    }
+    const bool waits = mode == SELECT_MODE_WILL_RUN && !(job->bit_flags & TEST_NOW_ONLY);
+    esp_view_depth depth = {.looks_ahead = waits || preemptable};
+    const bool hid_gres = run_in_view(test, mode, preemptable, trial->view, depth);
+    // An exclusive job may need the very GPUs that the other side holds.
+    if (test->status != SLURM_SUCCESS && hid_gres && waits && job->gres_list_req) {
+        start_afresh(test, trial);
+        depth.shows_all_gres = true;
+        run_in_view(test, mode, preemptable, trial->view, depth);
     }
 }
 
 bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial) {
     return !(trial.may_preempt && esp_test_can_preempt(test)) &&
            (trial.question == ESP_START_NOW ||
-            (trial.question == ESP_START_WHEN && (test->job->bit_flags & TEST_NOW_ONLY)));
+            (trial.question == ESP_START_WHEN &&
+             (trial.only_of_the_present || (test->job->bit_flags & TEST_NOW_ONLY))));
 }
 
 ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
@@ -223,14 +200,10 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
                                      [ESP_START_EVER] = SELECT_MODE_TEST_ONLY};
     job_record_t* job = test->job;
     start_afresh(test, &trial);
-    esp_list* preemptable = trial.may_preempt && !trial.shortlist ? test->preemptable : NULL;
-    const uint64_t added_flags = trial.shortlist ? TEST_NOW_ONLY & ~job->bit_flags : 0;
+    const uint64_t added_flags =
+        trial.shortlist || trial.only_of_the_present ? TEST_NOW_ONLY & ~job->bit_flags : 0;
     job->bit_flags |= added_flags;
-    if (trial.view) {
-        run_in_view(test, modes[trial.question], preemptable, trial.view);
-    } else {
-        run_stock(test, modes[trial.question], preemptable, false);
-    }
+    run_trial(test, &trial, modes[trial.question]);
     job->bit_flags &= ~added_flags;
     const uint32_t victims = test->victims ? list_count(test->victims) : 0;
     return (esp_outcome){
@@ -240,21 +213,27 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
         .is_hollow = trial.question == ESP_START_NOW && victims == 0 && !job->job_resrcs};
 }
 
-void esp_test_open_nodes(esp_job_test* test) {
-    if (test->status == SLURM_SUCCESS && test->leaves_cores) esp_view_open_nodes(test->job);
+// Slurm wants the layout of a reservation, and neither a start nor victims.
+static void run_for_reservation(void* context) {
+    esp_job_test* test = context;
+    test->status =
+        stock_job_test(test->job, test->nodes, test->min_nodes, test->max_nodes, test->wanted_nodes,
+                       test->mode, NULL, NULL, OTHER_ARGUMENTS(test->));
+}
+
+static bool is_left_to_slurm(const job_record_t* job, uint32_t max_nodes, uint16_t mode,
+                             bool wants_victims) {
+    // A burst buffer job wants no nodes.
+    if (job->job_id == 0 || !job->details || !job->part_ptr || max_nodes == 0) return true;
+    // Only sched/builtin asks like this, for its estimates, and it has no write lock on the nodes.
+    if (mode == SELECT_MODE_WILL_RUN) return !wants_victims && !(job->bit_flags & BACKFILL_TEST);
+    return mode != SELECT_MODE_RUN_NOW && mode != SELECT_MODE_TEST_ONLY;
 }
 
 ESP_EXPORT int espalier_select_p_job_test(job_record_t* job, bitstr_t* nodes, uint32_t min_nodes,
                                           uint32_t max_nodes, uint32_t wanted_nodes, uint16_t mode,
                                           esp_list* preemptable, esp_list** victims,
                                           OTHER_PARAMETERS) {
-    // Reservations are chosen through a job with no id; burst buffer jobs want no nodes.
-    const bool known_mode = mode == SELECT_MODE_RUN_NOW || mode == SELECT_MODE_WILL_RUN ||
-                            mode == SELECT_MODE_TEST_ONLY;
-    if (job->job_id == 0 || !job->details || !job->part_ptr || max_nodes == 0 || !known_mode) {
-        return stock_job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
-                              victims, OTHER_ARGUMENTS());
-    }
     esp_job_test test = {job,
                          nodes,
                          min_nodes,
@@ -263,22 +242,30 @@ ESP_EXPORT int espalier_select_p_job_test(job_record_t* job, bitstr_t* nodes, ui
                          mode,
                          preemptable,
                          OTHER_ARGUMENTS(),
-                         .offered = bit_copy(nodes),
-                         .start_time = job->start_time,
-                         .memory = job->details->pn_min_memory,
                          .status = SLURM_ERROR};
-    if (!esp_on_job_test(&test) && test.status == SLURM_SUCCESS) {
-        // The last run found a place that Espalier turned down.
-        free_job_resources(&job->job_resrcs);
-        job->start_time = test.start_time;
-        FREE_NULL_LIST(test.victims);
-        test.status = SLURM_ERROR;
+    // From 23.11 a reservation is chosen through a job with no id.
+    if (job->job_id == 0 && job->details && !ESP_TAKES_WHOLE_NODES(job->details) && !victims) {
+        esp_reserve_cores(job->partition, nodes, run_for_reservation, &test);
+        return test.status;
     }
+    if (is_left_to_slurm(job, max_nodes, mode, victims != NULL)) {
+        return stock_job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
+                              victims, OTHER_ARGUMENTS());
+    }
+    // cons_tres drops it in its test, which a view would come before.
+    if (!(slurm_conf.conf_flags & ESP_JOBS_MAY_SPECIALISE)) job->details->core_spec = NO_VAL16;
+    test.offered = bit_copy(nodes);
+    test.start_time = job->start_time;
+    test.memory = job->details->pn_min_memory;
+    // The last run may have found a place that Espalier does not want.
+    if (!esp_on_job_test(&test) && test.status == SLURM_SUCCESS) turn_down(&test);
     if (victims && test.victims) {
         if (!*victims) *victims = list_create(NULL);
         list_transfer(*victims, test.victims);
     }
     FREE_NULL_LIST(test.victims);
     FREE_NULL_BITMAP(test.offered);
+    FREE_NULL_BITMAP(test.open_nodes);
+    xfree(test.suspendable);
     return test.status;
 }

@@ -25,6 +25,9 @@ typedef struct {
     esp_question question;
     bool may_preempt;
     bool on_nodes_in_service;  // all that the job could use, not just those offered
+    bool without_preference;   // on the whole partition, as if the job had no --prefer
+    unsigned alternative;      // of "[a|b]", from 1; 0 for the one that Slurm is trying
+    bool only_of_the_present;  // Slurm does not wait for running jobs to end
     const esp_view* view;      // null for the cluster as it is
     // If set, Slurm sees only these nodes, and neither preempts nor looks ahead.
     const esp_shortlist* shortlist;
@@ -37,6 +40,15 @@ typedef struct {
     bool is_hollow;  // a start with neither a layout nor victims, which would come to nothing
 } esp_outcome;
 
+// The cores and memory that a run has picked for a job that is to start now.
+typedef struct {
+    bool exists;
+    bool takes_all_cores;    // that its side has on each node
+    bool takes_whole_nodes;  // by --whole-nodes or a rule
+    bool leaves_cores;       // on its nodes, to the other side of a pool
+    bool omits_specialised_threads;
+} esp_layout;
+
 esp_job* esp_test_job(const esp_job_test* test);
 esp_question esp_test_question(const esp_job_test* test);
 bool esp_test_is_backfill(const esp_job_test* test);
@@ -44,6 +56,14 @@ uint32_t esp_test_min_nodes(const esp_job_test* test);
 uint32_t esp_test_max_nodes(const esp_job_test* test);
 uint32_t esp_test_wanted_nodes(const esp_job_test* test);
 bool esp_test_can_preempt(const esp_job_test* test);
+bool esp_test_may_suspend(esp_job_test* test, uint32_t job_id);
+bool esp_test_may_take_busy_cores(const esp_job_test* test);
+bool esp_test_is_of_preferred_nodes(const esp_job_test* test);
+
+// How many alternatives of the job's constraint such a trial can be run on.
+unsigned esp_test_alternatives(const esp_job_test* test, esp_trial trial);
+// Slurm has offered no node, so there is no telling which alternative it is trying.
+bool esp_test_hides_its_alternative(const esp_job_test* test);
 
 // The trial fails unless the job fits on what is free now.
 bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial);
@@ -59,9 +79,10 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
 const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
 time_t esp_test_start(const esp_job_test* test);
 void esp_test_set_start(esp_job_test* test, time_t start);
+esp_layout esp_test_layout(const esp_job_test* test);
 
-// Where the job leaves a pool cores on its nodes, makes it a shared job in Slurm's eyes, so that
-// Slurm goes on offering those nodes.
-void esp_test_open_nodes(esp_job_test* test);
+// Whether Slurm will let the job start on these nodes: by the limits of its QOS and associations,
+// and on how many nodes may be powered up.
+bool esp_test_is_within_limits(const esp_job_test* test);
 
 ESP_END_C

@@ -93,6 +93,7 @@ static bool collect_gres(forecast* all) {
 
 static void read_job(forecast* all, const esp_view* view) {
     const esp_job_details* details = all->job->details;
+    const uint16_t parameters = esp_select_parameters(all->job->part_ptr);
     const uint32_t task_cpus = MAX(given16(details->cpus_per_task), 1);
     uint32_t tasks = given16(details->ntasks_per_node);
     if (!tasks && details->max_nodes == 1) tasks = given32(details->num_tasks);
@@ -100,11 +101,10 @@ static void read_job(forecast* all, const esp_view* view) {
     all->cpu_unit = esp_cpu_unit(details);
     const uint32_t threads = details->mc_ptr ? given16(details->mc_ptr->threads_per_core) : 0;
     // There, Slurm may count every thread for the CPUs that go with a GPU.
-    const bool overruled =
-        all->job->gres_list_req && (slurm_conf.select_type_param & CR_ONE_TASK_PER_CORE);
+    const bool overruled = all->job->gres_list_req && (parameters & CR_ONE_TASK_PER_CORE);
     all->threads_per_core = threads && !overruled ? threads : UINT16_MAX;
     all->exclusive = ESP_TAKES_WHOLE_NODES(details) || (view && view->all_cores);
-    all->counts_memory = slurm_conf.select_type_param & CR_MEMORY;
+    all->counts_memory = parameters & CR_MEMORY;
     const bool all_memory = view && view->all_memory && esp_memory_is_default(all->job);
     all->memory = all_memory ? 0 : details->pn_min_memory;
 }
@@ -222,19 +222,19 @@ static void prefetch(const forecast* all, int number) {
 }
 
 // Where jobs may share cores, Slurm makes further offers if the first fails.
-static bool is_foreseeable(const job_record_t* job, const esp_view* view) {
+static bool is_foreseeable(const job_record_t* job) {
     const esp_job_details* details = job->details;
     const uint16_t share = job->part_ptr->max_share;
     return !(slurm_conf.preempt_mode & PREEMPT_MODE_GANG) && !(share & SHARED_FORCE) &&
            !(share > 1 && details->share_res == 1) && !details->overcommit &&
-           details->core_spec == NO_VAL16 && !(view && view->core_spec) && job->req_switch == 0 &&
-           (slurm_conf.select_type_param & (CR_CORE | CR_CPU | CR_SOCKET)) &&
+           details->core_spec == NO_VAL16 && job->req_switch == 0 &&
+           (esp_select_parameters(job->part_ptr) & (CR_CORE | CR_CPU | CR_SOCKET)) &&
            bitmaps_are_as_expected();
 }
 
 ssize_t esp_offer_forecast(const esp_offer* offer, const esp_view* view, bool as_if_idle,
                            bool marks_are_current, esp_candidate* candidates) {
-    if (!is_foreseeable(offer->job, view)) return -1;
+    if (!is_foreseeable(offer->job)) return -1;
     forecast all = {.job = offer->job, .as_if_idle = as_if_idle};
     read_job(&all, view);
     if (!collect_gres(&all) || (!as_if_idle && !collect_rows(&all))) return -1;

@@ -68,8 +68,8 @@ typedef int choose_function(job_record_t*, bitstr_t*, bitstr_t**, uint32_t, uint
                             avail_res_t**, uint16_t, bool, gres_mc_data_t*);
 static choose_function* stock_choose;
 
-// Told to prefer busy nodes, cons_tres's _eval_nodes() takes a way that never looks at the switches.
-// Their table must stay as it is: threads that route messages read it with no lock.
+// Told to prefer busy nodes, cons_tres's _eval_nodes() takes a way that never looks at the
+// switches. Their table must stay as it is: threads that route messages read it with no lock.
 static int choose_in_stock(const esp_offer* offer, bool see_tree) {
     return stock_choose(offer->job, offer->nodes, offer->cores, offer->min_nodes, offer->max_nodes,
                         offer->wanted_nodes, offer->resources, offer->cr_type,
@@ -189,7 +189,8 @@ bool esp_offer_take_among(esp_offer* offer, const uint32_t* nodes, size_t count)
 }
 
 bool esp_offer_take_any(esp_offer* offer) {
-    offer->status = choose_in_stock(offer, true);
+    // From 26.05 Slurm places a job for one node without the tree, and so on any node.
+    offer->status = choose_in_stock(offer, !ESP_SINCE(26, 5) || offer->max_nodes > 1);
     return offer->status == SLURM_SUCCESS;
 }
 

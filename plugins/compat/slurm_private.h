@@ -15,6 +15,7 @@
 #include "src/common/uid.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
+#include "src/slurmctld/licenses.h"
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 #include "src/slurmctld/state_save.h"
@@ -25,6 +26,7 @@
 #if ESP_HOOK_IN_TOPOLOGY
 #include "src/common/job_features.h"
 #include "src/interfaces/gres.h"
+#include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
 #include "src/plugins/select/cons_tres/node_data.h"
@@ -34,6 +36,8 @@ typedef list_t esp_list;
 typedef list_itr_t esp_list_iterator;
 typedef job_details_t esp_job_details;
 #define ESP_POWERED_DOWN_NODES power_down_node_bitmap
+#define ESP_NODES_DUE_FOR_REBOOT asap_node_bitmap
+#define ESP_PREEMPTION_PARAMETERS preempt_params
 #define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_MOR
 #define ESP_TAKES_WHOLE_NODES(details) (((details)->whole_node & WHOLE_NODE_REQUIRED) != 0)
 #define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node |= WHOLE_NODE_REQUIRED)
@@ -45,10 +49,13 @@ typedef job_details_t esp_job_details;
 #include "src/common/select.h"
 #include "src/common/slurm_topology.h"
 #include "src/plugins/select/cons_common/cons_common.h"
+#include "src/slurmctld/preempt.h"
 typedef struct xlist esp_list;
 typedef struct listIterator esp_list_iterator;
 typedef struct job_details esp_job_details;
 #define ESP_POWERED_DOWN_NODES power_node_bitmap
+#define ESP_NODES_DUE_FOR_REBOOT rs_node_bitmap
+#define ESP_PREEMPTION_PARAMETERS sched_params
 #define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_XOR
 #define ESP_TAKES_WHOLE_NODES(details) ((details)->whole_node == WHOLE_NODE_REQUIRED)
 #define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node = WHOLE_NODE_REQUIRED)
@@ -85,6 +92,11 @@ static inline const char* text_or_empty(const char* text) {
     return text ? text : "";
 }
 
+// --ntasks-per-gpu asks for GPUs by itself, and Slurm writes that into none of the job's lists.
+static inline const char* esp_gres_per_job(const char* listed, uint16_t tasks_per_gpu) {
+    return !listed && given16(tasks_per_gpu) ? "gres:gpu" : text_or_empty(listed);
+}
+
 // Shared by the files of this folder.
 bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
                             uint32_t distribution, bool wants_switches, uint32_t cpus);
@@ -99,9 +111,9 @@ bool esp_tree_lacks_shadow(void);
 bool esp_context_is_tree(const topology_ctx_t* context);
 #endif
 bool esp_attach_job_test(void* stock_plugin);
+bool esp_attach_reservations(void* stock_plugin);
 bool esp_attach_usage(void* stock_plugin);
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown);
-void esp_share_nodes(esp_job_details* details);
 bool esp_memory_is_capped(const part_record_t* partition);
 bool esp_memory_is_default(const job_record_t* job);
 

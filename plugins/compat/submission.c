@@ -29,7 +29,7 @@ static bool may_change(const job_record_t* job, uint32_t user) {
 static int modify(void* changes, void* job, uint32_t user) {
     if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
     const job_desc_msg_t* wanted = changes;
-    if (wanted->shared != NO_VAL16 && validate_operator(user)) esp_on_sharing_update(job);
+    if (IS_JOB_PENDING(job_record_of(job))) esp_on_job_update(job, wanted->priority != NO_VAL);
     const esp_submission update = {.job = changes};
     if (wanted->spank_job_env_size == 0) return SLURM_SUCCESS;
     if (!may_change(job, user)) return ESLURM_USER_ID_MISSING;
@@ -192,8 +192,13 @@ void esp_submission_tell(esp_submission* submission, const char* line) {
 
 void esp_submission_set_exclusive(esp_submission* submission, bool exclusive) {
     job_desc_msg_t* job = submission->job;
+    // The same field says --exclusive=user, =mcs and =topo, which stay.
+    if (job->shared != NO_VAL16 && job->shared > JOB_SHARED_OK) return;
     job->shared = exclusive ? JOB_SHARED_NONE : NO_VAL16;
-    if (!exclusive) job->core_spec = NO_VAL16;
+}
+
+bool esp_submission_is_held(const esp_submission* submission) {
+    return submission->job->priority == 0;
 }
 
 // What Slurm will give a job that names no QOS: its association's default or only one, or "normal".

@@ -51,8 +51,8 @@ typedef struct {
 esp_accounting esp_submission_accounting(esp_submission* submission,
                                          const esp_partition* partition);
 
-// A job that is not to be exclusive loses its --core-spec, which would make it so.
 void esp_submission_set_exclusive(esp_submission* submission, bool exclusive);
+bool esp_submission_is_held(const esp_submission* submission);
 
 // The partitions it asks for. None if Slurm has yet to settle them, or will refuse them itself.
 size_t esp_submission_partitions(esp_submission* submission, const esp_partition* const** list);

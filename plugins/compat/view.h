@@ -29,10 +29,17 @@ struct esp_view {
     esp_node_view (*node)(const void* context, uint32_t node, uint64_t used_memory_mb);
     uint64_t (*seen_memory)(const void* context, uint32_t job, uint32_t node, uint64_t memory_mb);
 
-    bool all_cores;   // that are not barred, on each node chosen
-    bool all_memory;  // likewise
+    // Running jobs that share no node with their own side, though to Slurm they are shared jobs.
+    const uint32_t* closed_jobs;
+    size_t closed_count;
+
+    bool leaves_cores;  // on some node, even if the job takes all that it may
+    bool all_cores;     // that are not barred, on each node chosen
+    bool all_memory;    // likewise
     bool one_node;
-    const uint16_t* core_spec;  // the job's --core-spec, if Slurm has not been told of it
 };
+
+// Lets Slurm choose the cores of an advance reservation, from those that the view shows.
+void esp_reservation_choose(esp_reservation* reservation, const esp_view* view);
 
 ESP_END_C

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Makes each node look to Slurm as if it had only the cores and the memory that the job may use,
-// and ran only the jobs that compete for them. All under the controller's write locks.
+// Makes each node look to Slurm as if it had only the cores and the memory that the job may use.
+// All under the controller's node write lock.
 
 #include <dlfcn.h>
 
+#include "compat/job_test_private.h"
 #include "compat/view_private.h"
 
 node_use_record_t* const* esp_node_usage;
+bool (*esp_set_memory_by_gres)(esp_list*, job_resources_t*);
 part_res_record_t* const* esp_partition_usage;
 static void (*rebuild_rows)(part_res_record_t*);  // from 23.11 they are rebuilt when next used
 
@@ -14,7 +16,10 @@ bool esp_attach_usage(void* stock_plugin) {
     esp_node_usage = dlsym(stock_plugin, "select_node_usage");
     esp_partition_usage = dlsym(stock_plugin, "select_part_record");
     rebuild_rows = (void (*)(part_res_record_t*))dlsym(stock_plugin, "part_data_rebuild_rows");
-    return esp_node_usage && esp_partition_usage && (rebuild_rows || !ESP_HOOK_IN_TOPOLOGY);
+    esp_set_memory_by_gres =
+        (typeof(esp_set_memory_by_gres))dlsym(stock_plugin, "gres_select_util_job_mem_set");
+    return esp_set_memory_by_gres && esp_node_usage && esp_partition_usage &&
+           (rebuild_rows || !ESP_HOOK_IN_TOPOLOGY);
 }
 
 void esp_rebuild_rows(void) {
@@ -27,25 +32,19 @@ typedef struct {
     uint64_t value;
 } undo_entry;
 
-static void remember(esp_applied_view* applied, void* field, size_t size) {
+void esp_view_remember(esp_applied_view* applied, void* field, size_t size) {
     undo_entry* entry = xmalloc(sizeof *entry);
     *entry = (undo_entry){.field = field, .size = size};
     memcpy(&entry->value, field, size);
     list_push(applied->undo, entry);
 }
 
-#define CHANGE(applied, field, value)                       \
-    do {                                                    \
-        remember(applied, &(field), sizeof(typeof(field))); \
-        (field) = (value);                                  \
-    } while (0)
-
 static void free_bitmap(void* bitmap) {
     bitstr_t* owned = bitmap;
     FREE_NULL_BITMAP(owned);
 }
 
-static bitstr_t* new_bitmap(esp_applied_view* applied, int size) {
+bitstr_t* esp_view_new_bitmap(esp_applied_view* applied, int size) {
     bitstr_t* bitmap = bit_alloc(size);
     list_append(applied->bitmaps, bitmap);
     return bitmap;
@@ -54,7 +53,7 @@ static bitstr_t* new_bitmap(esp_applied_view* applied, int size) {
 // A job's own --core-spec would make Slurm pass over the node's bitmap, so it is worked in here.
 static bitstr_t* usable_cores(esp_applied_view* applied, const node_record_t* node,
                               const esp_core_rule* rule) {
-    bitstr_t* usable = new_bitmap(applied, node->tot_cores);
+    bitstr_t* usable = esp_view_new_bitmap(applied, node->tot_cores);
     bit_set_all(usable);
     uint32_t specialised = node->core_spec_cnt;
     if (applied->core_spec != NO_VAL16) {
@@ -97,9 +96,6 @@ static bitstr_t* shared_usable_cores(esp_applied_view* applied, recent_kinds* re
 
 static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_idle) {
     const esp_view* view = applied->view;
-    // Slurm keeps an exclusive job off a node with any GRES in use, even if it needs none.
-    const bool hide_gres =
-        ESP_TAKES_WHOLE_NODES(applied->job->details) && !applied->job->gres_list_req;
     recent_kinds recent = {0};
     applied->nodes = xcalloc_nz(bit_set_count(nodes) + 1, sizeof(esp_viewed_node));
     for (int number = 0, last = (int)bit_fls(nodes); number <= last; number++) {
@@ -115,29 +111,21 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_id
         if (!seen.rule && applied->core_spec == NO_VAL16) continue;
 
         esp_viewed_node* viewed = &applied->nodes[applied->node_count++];
-        *viewed = (esp_viewed_node){number,
-                                    seen.rule,
-                                    NULL,
-                                    node->node_spec_bitmap,
-                                    node->mem_spec_limit,
-                                    usage->alloc_memory,
-                                    node->gres_list,
-                                    node->cpus_efctv,
-                                    usage->node_state};
+        *viewed = (esp_viewed_node){.number = number,
+                                    .rule = seen.rule,
+                                    .spec_bitmap = node->node_spec_bitmap,
+                                    .mem_spec_limit = node->mem_spec_limit,
+                                    .alloc_memory = usage->alloc_memory,
+                                    .cpus_efctv = node->cpus_efctv};
         viewed->usable = shared_usable_cores(applied, &recent, viewed);
         node->node_spec_bitmap = viewed->usable;
         node->cpus_efctv = bit_set_count(viewed->usable) * node->tpc;
         if (node->cpus_efctv == 0) bit_clear(nodes, number);
-        if (!seen.rule) continue;
-        if (slurm_conf.select_type_param & CR_MEMORY) {
+        if (seen.rule && applied->counts_memory) {
             const uint64_t rest = node->real_memory - MIN(seen.memory_mb, node->real_memory);
             node->mem_spec_limit = MAX(node->mem_spec_limit, rest);
             usage->alloc_memory = seen.used_memory_mb;
             if (node->mem_spec_limit >= node->real_memory) bit_clear(nodes, number);
-        }
-        if (hide_gres && seen.rule->barred_count > 0 && node->gres_list &&
-            gres_node_state_list_has_alloc_gres(node->gres_list)) {
-            node->gres_list = NULL;
         }
     }
 }
@@ -154,105 +142,46 @@ const esp_viewed_node* esp_view_find(const esp_applied_view* applied, uint32_t n
                    by_number);
 }
 
-static bool holds_usable_core(const esp_holding_cursor* at, const esp_viewed_node* viewed) {
-    for (int core = 0; core < MIN(at->cores, bit_size(viewed->usable)); core++) {
-        if (bit_test(viewed->usable, core) &&
-            bit_test(at->resources->core_bitmap, at->first_core + core)) {
-            return true;
-        }
-    }
-    return false;
+static esp_applied_view begin(const esp_view* view) {
+    return (esp_applied_view){.view = view,
+                              .core_spec = NO_VAL16,
+                              .bitmaps = list_create(free_bitmap),
+                              .memory = list_create(xfree_ptr),
+                              .undo = list_create(xfree_ptr)};
 }
 
-static bool oversubscribes(const part_record_t* partition) {
-    return (partition->max_share & ~SHARED_FORCE) > 1;
+esp_applied_view esp_view_apply_to_cores(const esp_view* view, bitstr_t* nodes) {
+    esp_applied_view applied = begin(view);
+    view_nodes(&applied, nodes, true);
+    return applied;
 }
 
-// Slurm keeps jobs that share cores and jobs that do not on separate nodes. Across a pool's line
-// there is no need to.
-static void hide_sharing_partitions(esp_applied_view* applied) {
-    for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
-        if (!part->row || !oversubscribes(part->part_ptr)) continue;
-        esp_rebuild_rows();
-        for (int row = 0; row < part->num_rows; row++) {
-            bitstr_t** cores = part->row[row].row_bitmap;
-            for (size_t at = 0; cores && at < applied->node_count; at++) {
-                const esp_viewed_node* viewed = &applied->nodes[at];
-                bitstr_t* held = cores[viewed->number];
-                if (held && viewed->rule && bit_size(held) == bit_size(viewed->usable) &&
-                    !bit_overlap_any(held, viewed->usable)) {
-                    CHANGE(applied, cores[viewed->number], NULL);
-                }
-            }
-        }
-    }
-}
-
-// Whatever is hidden from the totals must be hidden from the jobs as well, or Slurm would take it
-// out of the totals a second time when it looks ahead.
-static void hide_running_job(esp_applied_view* applied, job_record_t* running, bool viewer_shares) {
-    const esp_view* view = applied->view;
-    job_resources_t* resources = running->job_resrcs;
-    bool state_hidden = false;
-    for (esp_holding_cursor at = esp_holdings_of(running); esp_next_holding(&at);) {
-        const esp_viewed_node* viewed = esp_view_find(applied, at.number);
-        if (!viewed || !viewed->rule) continue;
-        if (resources->memory_allocated) {
-            const uint64_t held = resources->memory_allocated[at.host];
-            const uint64_t seen =
-                view->seen_memory(view->context, running->job_id, at.number, held);
-            if (seen != held) CHANGE(applied, resources->memory_allocated[at.host], seen);
-        }
-        if (running->gres_list_alloc && viewed->gres_list &&
-            !node_record_table_ptr[at.number]->gres_list) {
-            CHANGE(applied, running->gres_list_alloc, NULL);
-        }
-        uint16_t* state = &(*esp_node_usage)[at.number].node_state;
-        if (viewer_shares && IS_JOB_RUNNING(running) && resources->node_req == NODE_CR_ONE_ROW &&
-            *state >= NODE_CR_ONE_ROW && !holds_usable_core(&at, viewed)) {
-            *state -= NODE_CR_ONE_ROW;
-            state_hidden = true;
-        }
-    }
-    if (state_hidden) CHANGE(applied, resources->node_req, NODE_CR_AVAILABLE);
-}
-
-esp_applied_view esp_view_apply(const esp_view* view, job_record_t* job, bitstr_t* nodes,
-                                uint16_t mode, bool looks_ahead) {
+esp_applied_view esp_view_apply(const esp_view* view, esp_job_test* test, uint16_t mode,
+                                esp_view_depth depth) {
+    job_record_t* job = test->job;
     esp_job_details* details = job->details;
-    esp_applied_view applied = {
-        .view = view,
-        .job = job,
-        .whole_node = details->whole_node,
-        .own_core_spec = details->core_spec,
-        .core_spec = view->core_spec ? *view->core_spec : details->core_spec,
-        .pn_min_memory = details->pn_min_memory};
+    esp_applied_view applied = begin(view);
+    applied.job = job;
+    applied.whole_node = details->whole_node;
+    applied.share_res = details->share_res;
+    applied.core_spec = details->core_spec;
+    applied.pn_min_memory = details->pn_min_memory;
+    applied.counts_memory = esp_select_parameters(job->part_ptr) & CR_MEMORY;
+
     if (view->all_cores) ESP_TAKE_WHOLE_NODES(details);
+    if (view->all_memory) details->share_res = 0;
     if (view->all_memory && esp_memory_is_default(job)) details->pn_min_memory = 0;
-    if (!view->node) return applied;
-
-    applied.bitmaps = list_create(free_bitmap);
-    applied.undo = list_create(xfree_ptr);
-    details->core_spec = NO_VAL16;
-    view_nodes(&applied, nodes, mode == SELECT_MODE_TEST_ONLY);
-    if (mode == SELECT_MODE_TEST_ONLY || applied.node_count == 0) return applied;
-
-    hide_sharing_partitions(&applied);
-    const bool viewer_shares = (job->part_ptr->max_share & SHARED_FORCE) ||
-                               (oversubscribes(job->part_ptr) && details->share_res == 1);
-    if (!looks_ahead && !viewer_shares) return applied;
-    esp_list_iterator* each = list_iterator_create(job_list);
-    for (job_record_t* other; (other = list_next(each));) {
-        if (IS_JOB_RUNNING(other) || IS_JOB_SUSPENDED(other)) {
-            hide_running_job(&applied, other, viewer_shares);
-        }
+    if (view->node) {
+        details->core_spec = NO_VAL16;
+        view_nodes(&applied, test->nodes, mode == SELECT_MODE_TEST_ONLY);
     }
-    list_iterator_destroy(each);
+    if (mode != SELECT_MODE_TEST_ONLY) esp_view_jobs(&applied, test, depth);
+    esp_view_partition_limits(&applied, mode);
     return applied;
 }
 
 void esp_view_undo(esp_applied_view* applied) {
-    for (undo_entry* entry; applied->undo && (entry = list_pop(applied->undo));) {
+    for (undo_entry* entry; (entry = list_pop(applied->undo));) {
         memcpy(entry->field, &entry->value, entry->size);
         xfree(entry);
     }
@@ -262,38 +191,17 @@ void esp_view_undo(esp_applied_view* applied) {
         node->node_spec_bitmap = viewed->spec_bitmap;
         node->mem_spec_limit = viewed->mem_spec_limit;
         node->cpus_efctv = viewed->cpus_efctv;
-        node->gres_list = viewed->gres_list;
         (*esp_node_usage)[viewed->number].alloc_memory = viewed->alloc_memory;
-        (*esp_node_usage)[viewed->number].node_state = viewed->node_state;
     }
-    esp_job_details* details = applied->job->details;
-    details->whole_node = applied->whole_node;
-    details->core_spec = applied->own_core_spec;
-    if (applied->view->all_memory) details->pn_min_memory = applied->pn_min_memory;
+    if (applied->job) {
+        esp_job_details* details = applied->job->details;
+        details->whole_node = applied->whole_node;
+        details->share_res = applied->share_res;
+        if (applied->view->node) details->core_spec = applied->core_spec;
+        if (applied->view->all_memory) details->pn_min_memory = applied->pn_min_memory;
+    }
     FREE_NULL_LIST(applied->undo);
     FREE_NULL_LIST(applied->bitmaps);
+    FREE_NULL_LIST(applied->memory);
     xfree(applied->nodes);
-}
-
-static int is_in_the_way(void* job, void* applied) {
-    for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
-        const esp_viewed_node* viewed = esp_view_find(applied, at.number);
-        if (!viewed || holds_usable_core(&at, viewed)) return true;
-    }
-    return false;
-}
-
-esp_list* esp_view_useful_victims(const esp_applied_view* applied, esp_list* jobs) {
-    esp_list* useful = list_create(NULL);
-    esp_list_iterator* each = list_iterator_create(jobs);
-    for (job_record_t* job; (job = list_next(each));) {
-        if (job->het_job_list
-                ? list_find_first(job->het_job_list, is_in_the_way, (void*)applied) != NULL
-                : is_in_the_way(job, (void*)applied)) {
-            list_append(useful, job);
-        }
-    }
-    list_iterator_destroy(each);
-    if (list_count(useful) == 0) FREE_NULL_LIST(useful);
-    return useful;
 }

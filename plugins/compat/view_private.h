@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "compat/job_test.h"
 #include "compat/slurm_private.h"
 #include "compat/view.h"
 
@@ -12,28 +13,30 @@ typedef struct {
     bitstr_t* spec_bitmap;
     uint64_t mem_spec_limit;
     uint64_t alloc_memory;
-    esp_list* gres_list;
     uint16_t cpus_efctv;
-    uint16_t node_state;
 } esp_viewed_node;
 
 // Everything that a view has changed in Slurm's state.
 typedef struct {
     const esp_view* view;
-    job_record_t* job;
+    job_record_t* job;  // null for a reservation
     uint8_t whole_node;
-    uint16_t own_core_spec;
-    uint16_t core_spec;  // in force
+    uint8_t share_res;
+    uint16_t core_spec;
     uint64_t pn_min_memory;
+    bool counts_memory;
+    bool hid_gres;
     esp_viewed_node* nodes;  // in order
     size_t node_count;
     esp_list* bitmaps;  // made for the view
+    esp_list* memory;   // likewise
     esp_list* undo;     // of the less common changes
 } esp_applied_view;
 
 // The stock plugin's record of what is in use.
 extern node_use_record_t* const* esp_node_usage;
 extern part_res_record_t* const* esp_partition_usage;
+extern bool (*esp_set_memory_by_gres)(esp_list* asked, job_resources_t* resources);
 void esp_rebuild_rows(void);  // before they are read
 
 // Until esp_rows_show(), no core of any other node seems to be in use.
@@ -41,24 +44,43 @@ typedef struct esp_hidden_row esp_hidden_row;
 esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count);
 void esp_rows_show(esp_hidden_row* hidden);
 
-// Narrows `nodes` and changes Slurm's state until esp_view_undo(). `looks_ahead` says that Slurm
-// may take running jobs out of a copy of that state.
-esp_applied_view esp_view_apply(const esp_view* view, job_record_t* job, bitstr_t* nodes,
-                                uint16_t mode, bool looks_ahead);
+typedef struct {
+    bool looks_ahead;     // Slurm may take running jobs out of a copy of its state
+    bool shows_all_gres;  // those of the other side too, which the job may then wait for
+} esp_view_depth;
+
+// Each narrows the nodes and changes Slurm's state until esp_view_undo().
+esp_applied_view esp_view_apply(const esp_view* view, esp_job_test* test, uint16_t mode,
+                                esp_view_depth depth);
+esp_applied_view esp_view_apply_to_cores(const esp_view* view, bitstr_t* nodes);
 void esp_view_undo(esp_applied_view* applied);
+
+// Parts of esp_view_apply().
+void esp_view_partition_limits(esp_applied_view* applied, uint16_t mode);
+void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth depth);
+
+// An empty one, which lasts until the undo.
+bitstr_t* esp_view_new_bitmap(esp_applied_view* applied, int size);
+
+// Sets a field of at most 8 bytes until the undo.
+void esp_view_remember(esp_applied_view* applied, void* field, size_t size);
+#define ESP_CHANGE(applied, field, value)                            \
+    do {                                                             \
+        esp_view_remember(applied, &(field), sizeof(typeof(field))); \
+        (field) = (value);                                           \
+    } while (0)
 
 const esp_viewed_node* esp_view_find(const esp_applied_view* applied, uint32_t number);
 
-// Those of the jobs that hold a core which the viewing job may use. The caller frees the list.
-esp_list* esp_view_useful_victims(const esp_applied_view* applied, esp_list* jobs);
+// A bystander runs on some of `nodes`, but on none of their cores that the viewing job may use.
+// The caller frees the list, which is null if nobody is left.
+esp_list* esp_view_without_bystanders(const esp_applied_view* applied, bitstr_t* nodes,
+                                      esp_list* jobs);
+bool esp_view_has_bystander(const esp_applied_view* applied, bitstr_t* nodes, esp_list* jobs);
 
 // Before the undo, once Slurm has laid the job out. With `cores_reserved`, an advance reservation
 // has had a say in which cores it got.
-void esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
-bool esp_view_leaves_cores(const esp_applied_view* applied);
-
-// After the undo: a job that leaves a pool's cores free must not look exclusive to Slurm.
-void esp_view_open_nodes(job_record_t* job);
+esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
 
 // Steps through the nodes of a running job.
 typedef struct {
@@ -76,3 +98,6 @@ static inline esp_holding_cursor esp_holdings_of(const job_record_t* job) {
 }
 
 bool esp_next_holding(esp_holding_cursor* at);
+
+// Whether the job holds, on this node, a core that the viewing job may use.
+bool esp_view_competes(const esp_applied_view* applied, const esp_holding_cursor* at);

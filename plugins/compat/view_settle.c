@@ -73,27 +73,50 @@ static void take_all_memory(const esp_holding_cursor* at) {
     if (taken < node->real_memory) *held = MAX(*held, node->real_memory - taken);
 }
 
-void esp_view_settle(const esp_applied_view* applied, bool cores_reserved) {
+static bool is_beside_a_pool(const esp_viewed_node* viewed) {
+    return viewed && viewed->rule && viewed->rule->barred_count > 0;
+}
+
+static bool holds_barred_core(const esp_holding_cursor* at, const esp_core_rule* rule) {
+    for (size_t next = 0; next < rule->barred_count; next++) {
+        if (bit_test(at->resources->core_bitmap, at->first_core + rule->barred[next])) return true;
+    }
+    return false;
+}
+
+// For a layout that is marked as whole nodes, Slurm books every core and every GPU's memory.
+static void open_layout(const esp_applied_view* applied) {
     const job_record_t* job = applied->job;
-    const bool all_memory = applied->view->all_memory && !esp_memory_is_capped(job->part_ptr) &&
-                            (slurm_conf.select_type_param & CR_MEMORY);
+    job_resources_t* resources = job->job_resrcs;
+    if (resources->node_req == NODE_CR_RESERVED) resources->node_req = NODE_CR_ONE_ROW;
+    if (!ESP_TAKES_WHOLE_NODES(resources)) return;
+    resources->whole_node &= ~WHOLE_NODE_REQUIRED;
+    if (applied->counts_memory && !(job->bit_flags & JOB_MEM_SET))
+        esp_set_memory_by_gres(job->gres_list_req, resources);
+}
+
+esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved) {
+    const job_record_t* job = applied->job;
+    esp_layout layout = {.exists = true,
+                         .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details),
+                         .takes_whole_nodes = applied->view->all_memory,
+                         .omits_specialised_threads = applied->view->node &&
+                                                      applied->core_spec != NO_VAL16 &&
+                                                      (applied->core_spec & CORE_SPEC_THREAD)};
+    for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
+        const esp_viewed_node* viewed = esp_view_find(applied, at.number);
+        if (!is_beside_a_pool(viewed)) continue;
+        if (holds_barred_core(&at, viewed->rule)) return (esp_layout){.exists = false};
+        layout.leaves_cores = true;
+    }
+    if (layout.leaves_cores) open_layout(applied);
+
+    const bool all_memory =
+        layout.takes_whole_nodes && applied->counts_memory && !esp_memory_is_capped(job->part_ptr);
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
         if (viewed && viewed->rule && !cores_reserved) move_to_preferred_cores(job, &at, viewed);
         if (all_memory && at.resources->memory_allocated) take_all_memory(&at);
     }
-}
-
-bool esp_view_leaves_cores(const esp_applied_view* applied) {
-    for (esp_holding_cursor at = esp_holdings_of(applied->job); esp_next_holding(&at);) {
-        const esp_viewed_node* viewed = esp_view_find(applied, at.number);
-        if (viewed && viewed->rule && viewed->rule->barred_count > 0) return true;
-    }
-    return false;
-}
-
-void esp_view_open_nodes(job_record_t* job) {
-    esp_share_nodes(job->details);
-    job->job_resrcs->whole_node = job->details->whole_node;
-    if (job->job_resrcs->node_req == NODE_CR_RESERVED) job->job_resrcs->node_req = NODE_CR_ONE_ROW;
+    return layout;
 }

@@ -3,8 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "compat/cluster.h"
+#include "compat/daemon.h"
 #include "compat/submission.h"
 #include "controller/fit.hpp"
+#include "controller/housekeeping.hpp"
 #include "controller/memory/admission.hpp"
 #include "controller/mpi/admission.hpp"
 #include "policy/refusal.hpp"
@@ -16,15 +21,23 @@ const char* typed(const esp_submission* submission, std::string_view option) {
     return esp_submission_variable(submission, option_variable(option).c_str());
 }
 
-// As job_fields.hpp says, and ahead of Slurm's first look at the job.
-void set_exclusiveness(esp_submission* submission, const Fit& fit, JobRecord& record) {
+// To Slurm, a job for whole nodes is an exclusive one, and stays so if Espalier is taken away.
+void set_exclusiveness(esp_submission* submission, JobRecord& record) {
+    if (!record.whole_nodes) return;
     const auto job = esp_submission_read(submission, nullptr);
-    if (!job.exclusive && !job.specialises_cores && !record.whole_nodes) return;
-    record.also_exclusive = record.whole_nodes && (job.exclusive || job.specialises_cores);
-    esp_submission_set_exclusive(submission, !fit.leaves_cores);
-    if (!fit.leaves_cores) return;
-    record.exclusive = !record.whole_nodes;
-    if (job.specialises_cores) record.core_spec = job.core_spec;
+    record.also_exclusive = job.exclusive || job.specialises_cores;
+    esp_submission_set_exclusive(submission, true);
+}
+
+// Behind pending members, srun's job would wait for the scheduling pass that comes once a minute.
+void hasten_members(esp_submission* submission, const SiteState& site) {
+    const esp_partition* const* partitions = nullptr;
+    const auto count = esp_submission_partitions(submission, &partitions);
+    if (std::ranges::any_of(std::span(partitions, count), [&](const esp_partition* partition) {
+            return site.queueing.separate_partitions.contains(esp_partition_name(partition));
+        })) {
+        esp_wake_scheduler();
+    }
 }
 
 void tell_of_sharing(esp_submission* submission, const Fit& fit, const SiteState& site) {
@@ -50,8 +63,11 @@ Result<void> fill_record(esp_submission* submission, const SiteState& site, JobR
     const auto fit = check_fit(submission, record, site);
     if (!fit) return tl::unexpected(fit.error());
     if (site.policy.mode == Mode::active) {
-        set_exclusiveness(submission, *fit, record);
+        set_exclusiveness(submission, record);
         tell_of_sharing(submission, *fit, site);
+        hasten_members(submission, site);
+        // Slurm does not test a held job, and a test is what writes the comment.
+        if (esp_submission_is_held(submission)) look_for_held_jobs_soon();
     }
     return {};
 }

@@ -15,6 +15,7 @@ constexpr std::size_t max_remembered_lists = 256;
 
 struct Books {
     std::optional<Ledger> ledger;
+    std::optional<ClosedJobs> closed;
     std::map<std::string, std::shared_ptr<const std::vector<bool>>> among;
 };
 
@@ -46,6 +47,13 @@ void charge(Ledger& ledger, esp_job* job, const SiteState& site) {
                       site.plan);
 }
 
+void add_if_closed(ClosedJobs& closed, esp_job* job, const SiteState& site) {
+    const JobNotes notes(job, site);
+    if (!notes.record().closed) return;
+    closed.all.insert(esp_job_id(job));
+    if (notes.record().core_spec) closed.with_idle_cores.insert(esp_job_id(job));
+}
+
 }  // namespace
 
 const Ledger& pool_ledger(const SiteState& site) {
@@ -58,15 +66,32 @@ const Ledger& pool_ledger(const SiteState& site) {
     return kept.emplace(std::move(ledger));
 }
 
+const ClosedJobs& closed_jobs(const SiteState& site) {
+    auto& kept = books().closed;
+    if (kept) return *kept;
+    ClosedJobs closed;
+    for (auto* job : all_jobs()) {
+        if (esp_job_holds_resources(job)) add_if_closed(closed, job, site);
+    }
+    return kept.emplace(std::move(closed));
+}
+
 void book_start(esp_job* job, const SiteState& site) {
-    // Taken out first, so that a failure leaves no ledger rather than a wrong one.
+    // Taken out first, so that a failure leaves no books rather than wrong ones.
     auto ledger = std::exchange(books().ledger, std::nullopt);
+    auto closed = std::exchange(books().closed, std::nullopt);
     if (ledger) charge(*ledger, job, site);
+    if (closed) add_if_closed(*closed, job, site);
+    books().closed = std::move(closed);
     books().ledger = std::move(ledger);
 }
 
 void book_end(const esp_job* job) {
     if (auto& ledger = books().ledger) ledger->release(esp_job_id(job));
+    if (auto& closed = books().closed) {
+        closed->all.erase(esp_job_id(job));
+        closed->with_idle_cores.erase(esp_job_id(job));
+    }
 }
 
 std::shared_ptr<const std::vector<bool>> nodes_among(const std::string& list,

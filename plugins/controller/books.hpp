@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <set>
+
 #include "controller/site.hpp"
 #include "reserve/ledger.hpp"
 
@@ -10,6 +12,14 @@
 namespace espalier::controller {
 
 const Ledger& pool_ledger(const SiteState& site);
+
+// Running jobs whose nodes Espalier keeps closed to their own side.
+struct ClosedJobs {
+    std::set<std::uint32_t> all;
+    std::set<std::uint32_t> with_idle_cores;  // by --core-spec
+};
+const ClosedJobs& closed_jobs(const SiteState& site);
+
 void book_start(esp_job* job, const SiteState& site);
 void book_end(const esp_job* job);
 

@@ -3,11 +3,14 @@
 
 #include "compat/callbacks.h"
 
+#include <limits>
+
 #include "compat/job.h"
 #include "compat/submission.h"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
 #include "controller/books.hpp"
+#include "controller/housekeeping.hpp"
 #include "controller/job_fields.hpp"
 #include "controller/log.hpp"
 #include "controller/memory/admission.hpp"
@@ -34,6 +37,7 @@ void esp_on_cluster_changed() {
 }
 
 void esp_on_stop() {
+    guarded("stopping", stop_housekeeping);
     guarded("stopping", stop_alarm);
 }
 
@@ -49,15 +53,15 @@ bool esp_on_job_test(esp_job_test* test) {
         JobNotes notes(esp_test_job(test), *state);
         promised &= notes.has_span() || !policy.pools.empty() || !notes.record().among.empty() ||
                     notes.wholeness() != Wholeness::never;
-        const bool planning = esp_test_question(test) == ESP_START_WHEN;
-        align_fields(notes, *state, planning ? Occasion::planning : Occasion::test);
-        fits = test_job(test, notes, *state);
+        before_test(test, notes, *state);
+        const bool found = test_job(test, notes, *state);
+        after_test(test, found, notes, *state);
+        fits = found;
     });
     if (fits) return *fits;
     // A job waits rather than break a promise, but must not be told that it can never run.
-    const auto question = esp_test_question(test);
-    if (!finished && promised && question != ESP_START_EVER) return false;
-    return esp_test_run(test, {question, true, false, nullptr, nullptr}).fits;
+    if (!finished && promised && esp_test_question(test) != ESP_START_EVER) return false;
+    return fits_without_espalier(test);
 }
 
 bool esp_on_offer(esp_offer* offer) {
@@ -66,6 +70,19 @@ bool esp_on_offer(esp_offer* offer) {
 
 bool esp_awaits_offer() {
     return Narrowing::awaits_offer();
+}
+
+void esp_on_core_reservation(esp_reservation* reservation, const char* partition) {
+    guarded("the choice of a reservation's cores", [&] {
+        const auto state = site();
+        if (!state || state->policy.mode != Mode::active || state->policy.pools.empty()) return;
+        JobTraits traits;
+        traits.partition = partition;
+        traits.user = std::numeric_limits<std::uint32_t>::max();
+        const auto pool = find_membership(state->policy.pools, state->plan, traits);
+        const JobView view(pool.value_or(std::nullopt), *state);
+        esp_reservation_choose(reservation, view.get());
+    });
 }
 
 void esp_on_job_start(esp_job* job) {
@@ -77,25 +94,37 @@ void esp_on_job_start(esp_job* job) {
         JobNotes notes(job, *state);
         log_start(notes, *state);
         if (state->policy.mode != Mode::active) return;
-        settle_fields(notes);
+        keep_fields_for_run(notes, *state);
         notes.note_started();
     });
 }
 
-void esp_on_job_end(const esp_job* job) {
-    guarded("the end of a job", [&] { book_end(job); });
+void esp_on_job_end(esp_job* job) {
+    guarded("the end of a job", [&] {
+        book_end(job);
+        const auto state = site();
+        if (!state) return;
+        // Slurm may be about to requeue it.
+        const bool has_stale_comment = esp_job_comment(job) && esp_job_may_be_requeued(job);
+        if (has_stale_comment || has_borrowed_fields(JobNotes(job, *state).record()))
+            tidy_job_soon(esp_job_id(job));
+    });
 }
 
 void esp_on_jobs_resized() {
     forget_books();
 }
 
-void esp_on_sharing_update(esp_job* job) {
+void esp_on_job_update(esp_job* job, bool sets_priority) {
     guarded("the update of a job", [&] {
         const auto state = site();
         if (!state) return;
         JobNotes notes(job, *state);
-        forget_exclusiveness(notes);
+        give_fields_back(notes);
+        // What an operator sets stands, even if it is the priority that Espalier would give back.
+        auto record = notes.record();
+        if (sets_priority) record.priority.reset();
+        notes.set_record(record);
     });
 }
 

@@ -1,77 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/job_fields.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "compat/cluster.h"
-#include "compat/daemon.h"
 #include "compat/job.h"
-#include "policy/text.hpp"
+#include "compat/job_writes.h"
+#include "controller/housekeeping.hpp"
 
 namespace espalier::controller {
 namespace {
 
-std::vector<std::string_view> partitions_of(const esp_job* job) {
-    return split(esp_job_partition_names(job), ',');
+// Guarded by the job write lock.
+struct LastTest {
+    std::uint32_t changed_job = 0;  // whose fields it left changed
+    std::uint32_t waiting_job = 0;  // that it could not start, and that must yield
+};
+LastTest last_test;
+
+void restore_priority(esp_job* job, const JobRecord& record) {
+    if (record.priority && esp_job_priority(job) == pool_job_priority)
+        esp_job_set_priority(job, *record.priority);
 }
 
-bool must_look_shared(const JobNotes& notes, const SiteState& site) {
-    return site.policy.mode == Mode::active &&
-           std::ranges::any_of(partitions_of(notes.job()), [&](std::string_view partition) {
-               const auto pool = notes.membership_in(partition);
-               return pool && would_leave_cores(site.divisions_in(partition), site.policy.pools,
-                                                side_of(*pool, notes.record(), {}, true));
-           });
-}
-
-void show_exclusiveness(esp_job* job, JobRecord& record, Occasion occasion = Occasion::change) {
+void restore_sharing(esp_job* job, const JobRecord& record) {
+    if (record.sharing) esp_job_set_sharing(job, *record.sharing);
     if (record.core_spec) esp_job_set_core_spec(job, &*record.core_spec);
-    esp_job_set_exclusive(job, true);
-    // After a test, Slurm may put back what it had before.
-    if (occasion != Occasion::change) return;
-    record.exclusive = false;
+    // The first release kept such jobs shared while they waited, and no note of `sharing`.
+    const bool exclusive = (record.exclusive && !record.sharing) || record.whole_nodes;
+    if (exclusive && !esp_job_read_traits(job).asked_exclusive) esp_job_set_exclusive(job, true);
+}
+
+void forget_sharing(JobRecord& record) {
+    record.sharing.reset();
     record.core_spec.reset();
+    record.exclusive = record.closed = false;
 }
 
-void align_exclusiveness(const JobNotes& notes, const SiteState& site, Occasion occasion,
-                         JobRecord& record) {
-    auto* const job = notes.job();
-    const auto traits = esp_job_read_traits(job);
-    const bool hidden = record.exclusive || (record.whole_nodes && !traits.exclusive);
-    if (!hidden && !traits.asked_exclusive) return;
-    if (must_look_shared(notes, site)) {
-        // Slurm plans a shared job as exclusive on nodes that would have to reboot for it.
-        if (!traits.asked_exclusive || occasion == Occasion::planning) return;
-        record.exclusive = !record.whole_nodes;
-        if (traits.specialises_cores) record.core_spec = traits.core_spec;
-        esp_job_set_core_spec(job, nullptr);
-        esp_job_set_exclusive(job, false);
-    } else if (hidden) {
-        show_exclusiveness(job, record, occasion);
-    }
+// The record stays as it is: from 24.11, select_nodes() may yet put back the fields that it found.
+void restore_during_pass(esp_job* job, const JobRecord& record) {
+    restore_priority(job, record);
+    restore_sharing(job, record);
 }
 
-void restore_priority(esp_job* job, JobRecord& record) {
-    if (record.priority && esp_job_priority(job) == pool_job_priority) {
-        esp_job_set_priority(job, *record.priority, false);
-    }
-    record.priority.reset();
+// After the start of an array's task this is the rest of the array, which has a copy of its fields.
+void restore_last_changed(const esp_job* current, const SiteState& site) {
+    if (last_test.changed_job == 0) return;
+    auto* const job = esp_job_with_id(std::exchange(last_test.changed_job, 0));
+    if (job != nullptr && job != current && esp_job_is_pending(job))
+        restore_during_pass(job, JobNotes(job, site).record());
 }
 
-void align_priority(const JobNotes& notes, const SiteState& site, JobRecord& record) {
+// Before the change itself, so that no failure can leave one that is not on record.
+void note_change(JobNotes& notes, const JobRecord& record) {
+    last_test.changed_job = esp_job_id(notes.job());
+    tidy_job_soon(last_test.changed_job);
+    notes.set_record(record);
+}
+
+void lower_priority(JobNotes& notes) {
     auto* const job = notes.job();
     const auto priority = esp_job_priority(job);
-    if (priority == 0) return;
-    if (!must_yield(notes, site)) return restore_priority(job, record);
-    // The schedulers write back the priority with which they queued the job. So one in several
-    // partitions has its own again when it is tried in the next.
-    const bool by_operator = esp_job_priority_is_fixed(job) && priority != record.priority;
-    if (priority == pool_job_priority || by_operator) return;
-    const bool only_here = !has_several_partitions(job);
-    // Behind others' pending jobs, srun's would wait for the pass that comes once a minute.
-    if (only_here && !record.priority) esp_wake_scheduler();
+    if (priority <= pool_job_priority || esp_job_priority_is_fixed(job)) return;
+    auto record = notes.record();
     record.priority = priority;
-    esp_job_set_priority(job, pool_job_priority, only_here);
+    note_change(notes, record);
+    esp_job_set_priority(job, pool_job_priority);
+}
+
+// This cannot wait for the start: before it, Slurm adds all the GPUs of an exclusive job's nodes to
+// its request.
+void set_sharing_for_run(const esp_layout& layout, JobNotes& notes) {
+    auto* const job = notes.job();
+    const auto traits = esp_job_read_traits(job);
+    const auto sharing = sharing_for_run(
+        {.exclusive = traits.exclusive, .keeps_others_out = traits.keeps_others_out},
+        {.whole_nodes = layout.takes_whole_nodes, .beside_pool = layout.leaves_cores});
+    const bool drops_core_spec =
+        traits.specialises_cores && (layout.leaves_cores || layout.omits_specialised_threads);
+    auto record = notes.record();
+    if (sharing.change == Sharing::Change::none && !drops_core_spec && !has_borrowed_fields(record))
+        return;
+
+    record.sharing = record.sharing.value_or(traits.sharing);
+    record.exclusive = sharing.change == Sharing::Change::open && traits.asked_exclusive;
+    record.closed = sharing.closed;
+    if (drops_core_spec) record.core_spec = traits.core_spec;
+    note_change(notes, record);
+    if (drops_core_spec) esp_job_set_core_spec(job, nullptr);
+    if (sharing.change != Sharing::Change::none)
+        esp_job_set_exclusive(job, sharing.change == Sharing::Change::close);
 }
 
 }  // namespace
@@ -81,16 +99,57 @@ bool must_yield(const JobNotes& notes, const SiteState& site) {
            site.queueing.separate_partitions.contains(notes.partition());
 }
 
-bool has_several_partitions(const esp_job* job) {
-    return partitions_of(job).size() > 1;
+void before_test(const esp_job_test* test, JobNotes& notes, const SiteState& site) {
+    auto* const job = notes.job();
+    restore_last_changed(job, site);
+    if (esp_test_question(test) != ESP_START_EVER || last_test.waiting_job != esp_job_id(job))
+        last_test.waiting_job = 0;
+    if (!esp_job_is_pending(job)) return;
+    // Slurm has just made the job exclusive if its partition is.
+    const auto traits = esp_job_read_traits(job);
+    restore_during_pass(job, notes.record());
+    if (traits.exclusive && esp_partition_is_exclusive(esp_job_partition(job)) &&
+        traits.keeps_others_out) {
+        esp_job_set_exclusive(job, true);
+    }
 }
 
-void align_fields(JobNotes& notes, const SiteState& site, Occasion occasion) {
-    if (!esp_job_is_pending(notes.job())) return;
+void after_test(const esp_job_test* test, bool fits, JobNotes& notes, const SiteState& site) {
+    const auto question = esp_test_question(test);
+    if (site.policy.mode != Mode::active || question == ESP_START_WHEN) return;
+    const auto id = esp_job_id(notes.job());
+    const auto layout = esp_test_layout(test);
+    if (question == ESP_START_NOW && fits && layout.exists)
+        return set_sharing_for_run(layout, notes);
+    if (question == ESP_START_NOW && must_yield(notes, site)) last_test.waiting_job = id;
+    // Slurm goes on to ask whether the job can ever start, and looks at its priority only then.
+    if (last_test.waiting_job == id && (fits || question == ESP_START_NOW)) lower_priority(notes);
+}
+
+void keep_fields_for_run(JobNotes& notes, const SiteState& site) {
+    auto* const job = notes.job();
+    restore_last_changed(job, site);
     auto record = notes.record();
-    align_exclusiveness(notes, site, occasion, record);
-    align_priority(notes, site, record);
+    restore_priority(job, record);
+    record.priority.reset();
     notes.set_record(record);
+    if (notes.gets_whole_nodes()) esp_job_drop_default_memory(job);
+}
+
+void give_fields_back(JobNotes& notes) {
+    auto record = notes.record();
+    restore_priority(notes.job(), record);
+    restore_sharing(notes.job(), record);
+    forget_sharing(record);
+    notes.set_record(record);
+}
+
+bool has_borrowed_fields(const JobRecord& record) {
+    return record.sharing || record.exclusive || record.core_spec;
+}
+
+void forget_last_test() {
+    last_test.waiting_job = 0;
 }
 
 void align_queue(const SiteState& site) {
@@ -98,34 +157,8 @@ void align_queue(const SiteState& site) {
         if (!esp_job_is_pending(job)) continue;
         JobNotes notes(job, site);
         if (const auto& priority = notes.record().priority) esp_job_try_again(job, *priority);
-        auto record = notes.record();
-        align_exclusiveness(notes, site, Occasion::change, record);
-        if (!has_several_partitions(job)) {
-            align_priority(notes, site, record);
-        } else if (esp_job_priority(job) > 0) {
-            restore_priority(job, record);
-        }
-        notes.set_record(record);
+        give_fields_back(notes);
     }
-}
-
-void settle_fields(JobNotes& notes) {
-    auto* const job = notes.job();
-    auto record = notes.record();
-    restore_priority(job, record);
-    notes.set_record(record);
-
-    const bool whole = notes.gets_whole_nodes();
-    if (whole) esp_job_drop_default_memory(job);
-    if (whole || record.exclusive) esp_job_close_nodes(job);
-}
-
-void forget_exclusiveness(JobNotes& notes) {
-    auto record = notes.record();
-    if (!record.exclusive || !esp_job_is_pending(notes.job())) return;
-    // Slurm then changes an exclusive job, as it would without Espalier.
-    show_exclusiveness(notes.job(), record);
-    notes.set_record(record);
 }
 
 }  // namespace espalier::controller

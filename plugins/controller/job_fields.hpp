@@ -1,31 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "compat/job_test.h"
 #include "controller/job_notes.hpp"
 
-// Two of Slurm's own fields of a pending job follow the policy; the record keeps what they were.
+// A queued job has its own priority and its own way of sharing nodes. Espalier changes them only
+// for what Slurm does next, notes in the job's record what they were, and gives them back.
 //
-// Beside a pool, an exclusive job is a shared one to Slurm, which would otherwise offer it idle
-// nodes only. And a job in a pool's own partition has the lowest priority, so that it holds no
-// nodes back from others.
+// A pool's member that cannot start gets the lowest priority until the next job is tested. Slurm's
+// main scheduler then does not hold the nodes of its partition back from other jobs.
+//
+// A job that starts beside a pool becomes a shared one until it ends, or Slurm would keep the other
+// side off its nodes. One that gets whole nodes elsewhere becomes exclusive.
+//
+// The caller of each function holds the job write lock.
 
 namespace espalier::controller {
 
-// The job is being tried in such a partition.
+// The job is being tried in a partition that is a pool's own.
 bool must_yield(const JobNotes& notes, const SiteState& site);
 
-bool has_several_partitions(const esp_job* job);
+void before_test(const esp_job_test* test, JobNotes& notes, const SiteState& site);
+void after_test(const esp_job_test* test, bool fits, JobNotes& notes, const SiteState& site);
 
-enum class Occasion { change, test, planning };
-void align_fields(JobNotes& notes, const SiteState& site, Occasion occasion);
+// For a job that has just been given its nodes.
+void keep_fields_for_run(JobNotes& notes, const SiteState& site);
+
+// For a job that does not run, outside Slurm's choice of nodes.
+void give_fields_back(JobNotes& notes);
+bool has_borrowed_fields(const JobRecord& record);
+
+// The scheduling pass that made the last test is over.
+void forget_last_test();
 
 // For every pending job, and gives those that could not run another try.
 void align_queue(const SiteState& site);
-
-// For a job that has just been given its nodes.
-void settle_fields(JobNotes& notes);
-
-// What an operator sets stands.
-void forget_exclusiveness(JobNotes& notes);
 
 }  // namespace espalier::controller

@@ -3,6 +3,7 @@
 
 #include "compat/cluster.h"
 #include "compat/job.h"
+#include "compat/job_writes.h"
 #include "controller/log.hpp"
 #include "controller/memory/admission.hpp"
 #include "controller/mpi/admission.hpp"
@@ -44,14 +45,18 @@ void JobNotes::set_record(const JobRecord& record) {
     record_ = record;
 }
 
-tl::expected<Membership, std::string> JobNotes::membership_in(std::string_view partition) const {
+tl::expected<Membership, std::string> JobNotes::membership() const {
+    return membership_with(esp_job_read_traits(job_).qos);
+}
+
+tl::expected<Membership, std::string> JobNotes::membership_with(std::string_view qos) const {
     if (site_->policy.pools.empty() && record_.core_pool.empty()) return Membership{};
     const auto job = esp_job_read_traits(job_);
     const auto gres =
         fmt::format("{},{},{},{}", job.gres[0], job.gres[1], job.gres[2], job.gres[3]);
     return find_membership(
         site_->policy.pools, site_->plan,
-        {partition, job.qos, job.account, job.user, gres_kinds_in(gres), record_.core_pool});
+        {partition_, qos, job.account, job.user, gres_kinds_in(gres), record_.core_pool});
 }
 
 bool JobNotes::gets_whole_nodes() const {
@@ -84,7 +89,7 @@ void JobNotes::note_unfit(std::string_view cause) {
     if (!esp_job_is_pending(job_)) return;
     // Slurm is about to hold the job; the next change of the site gives it its place back.
     auto record = record_;
-    if (!record.priority && esp_job_priority(job_) > 0) record.priority = esp_job_priority(job_);
+    if (esp_job_priority(job_) > 0) record.priority = esp_job_priority(job_);
     set_record(record);
     comment(unfit_state(cause));
 }

@@ -26,8 +26,8 @@ public:
     void set_record(const JobRecord& record);
 
     // Fails with the cause if the job names a pool that it cannot have.
-    tl::expected<Membership, std::string> membership() const { return membership_in(partition_); }
-    tl::expected<Membership, std::string> membership_in(std::string_view partition) const;
+    tl::expected<Membership, std::string> membership() const;
+    tl::expected<Membership, std::string> membership_with(std::string_view qos) const;
     Wholeness wholeness() const { return wholeness_of(record_, site_->policy, partition_); }
     bool gets_whole_nodes() const;  // once it has its nodes
     std::string_view partition() const { return partition_; }

@@ -16,61 +16,90 @@ std::vector<NodeSpec> nodes_of(const esp_job* job) {
 
 }  // namespace
 
-JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site)
-    : site_(site) {
+JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site,
+                 std::vector<std::uint32_t> closed)
+    : site_(site), closed_(std::move(closed)) {
     const auto& record = notes.record();
     const auto job = esp_job_read_traits(notes.job());
     side_ = side_of(pool, record, {job.exclusive, job.all_memory}, shape == Shape::whole_nodes);
     confined_ = is_confined(site.policy.pools, side_);
+    specialises_cores_ = job.specialises_cores;
     if (!record.among.empty()) among_ = nodes_among(record.among, site);
 
     const bool pooled = !site.divisions_in(notes.partition()).empty();
     if (pooled) {
         ledger_ = &pool_ledger(site);
-        entries_.reserve(site.plan.divisions.size());
-        for (const auto& division : site.plan.divisions) {
-            auto& [access, rule] =
-                entries_.emplace_back(Entry{access_to(division, site.policy.pools, side_), {}});
-            rule = {division.cores, access.barred_cores.data(), access.barred_cores.size(),
-                    access.own_cores.data(), access.own_cores.size()};
-        }
+        add_entries([&](const Division& of) { return access_to(of, site.policy.pools, side_); });
+        keep_to_pool_beside_closed_jobs();
     }
-    if (record.core_spec) {
-        core_spec_ = *record.core_spec;
-        view_.core_spec = &core_spec_;
-    }
-    if (pooled || confined_ || among_ || record.core_spec) {
-        view_.context = this;
-        view_.node = [](const void* self, std::uint32_t node, std::uint64_t used_memory_mb) {
-            return static_cast<const JobView*>(self)->node(NodeId{node}, used_memory_mb);
-        };
-        view_.seen_memory = [](const void* self, std::uint32_t id, std::uint32_t node,
-                               std::uint64_t memory_mb) {
-            return static_cast<const JobView*>(self)->seen_memory(id, NodeId{node}, memory_mb);
-        };
-    }
+    if (pooled || confined_ || among_) hide_nodes();
+    view_.closed_jobs = closed_.data();
+    view_.closed_count = closed_.size();
     view_.all_cores = side_.all_cores;
     view_.all_memory = shape == Shape::whole_nodes;
     view_.one_node = shape == Shape::one_shared_node;
-    changes_anything_ = view_.node != nullptr || shape != Shape::as_asked || record.exclusive;
+    changes_anything_ = view_.node != nullptr || shape != Shape::as_asked || !closed_.empty();
+}
+
+JobView::JobView(Membership pool, const SiteState& site)
+    : site_(site),
+      side_{.pool = pool},
+      confined_(is_confined(site.policy.pools, side_)),
+      changes_anything_(true) {
+    add_entries([&](const Division& of) { return access_to(of, site.policy.pools, side_); });
+    hide_nodes();
+}
+
+void JobView::add_entries(const std::function<Access(const Division&)>& access_to) {
+    // A rule points into the vectors of its access, which keep their place when they are moved.
+    for (const auto& division : site_.plan.divisions) {
+        auto& [access, rule] = entries_.emplace_back(Entry{access_to(division), {}});
+        rule = {division.cores, access.barred_cores.data(), access.barred_cores.size(),
+                access.own_cores.data(), access.own_cores.size()};
+        view_.leaves_cores |= access.allowed && !access.barred_cores.empty();
+    }
+}
+
+// A member that may use any core would compete with a closed job, and so be kept off its nodes.
+void JobView::keep_to_pool_beside_closed_jobs() {
+    if (!side_.pool || confined_ || side_.all_cores || closed_.empty()) return;
+    closed_nodes_.resize(esp_node_limit());
+    for (const auto id : closed_) {
+        const auto* job = esp_job_with_id(id);
+        if (job == nullptr) continue;
+        for (const auto node : node_list(esp_job_nodes(job))) closed_nodes_[index_of(node)] = true;
+    }
+    add_entries([pool = *side_.pool](const Division& of) { return confined_access(of, pool); });
+}
+
+void JobView::hide_nodes() {
+    view_.context = this;
+    view_.node = [](const void* self, std::uint32_t node, std::uint64_t used_memory_mb) {
+        return static_cast<const JobView*>(self)->node(NodeId{node}, used_memory_mb);
+    };
+    view_.seen_memory = [](const void* self, std::uint32_t id, std::uint32_t node,
+                           std::uint64_t memory_mb) {
+        return static_cast<const JobView*>(self)->seen_memory(id, NodeId{node}, memory_mb);
+    };
 }
 
 esp_node_view JobView::node(NodeId node, std::uint64_t used_memory_mb) const noexcept {
     if (among_ && (index_of(node) >= among_->size() || !(*among_)[index_of(node)])) return {};
-    const auto* division = ledger_ != nullptr ? site_.plan.division_of(node) : nullptr;
-    if (division == nullptr) return {!confined_, nullptr, 0, 0};
-    const auto& [access, rule] = entry_of(division);
+    const auto* division = entries_.empty() ? nullptr : site_.plan.division_of(node);
+    if (division == nullptr) return {!confined_ && !has_closed_job(node), nullptr, 0, 0};
+    const auto& [access, rule] = entry_of(node, division);
+    if (ledger_ == nullptr) return {access.allowed, &rule, 0, 0};
     const auto memory = memory_view(*division, access, {used_memory_mb, ledger_->charged_on(node)});
     return {access.allowed, &rule, memory.size_mb, memory.used_mb};
 }
 
 std::uint64_t JobView::seen_memory(std::uint32_t job, NodeId node,
                                    std::uint64_t memory_mb) const noexcept {
-    return ledger_->seen(job, node, memory_mb, entry_of(site_.plan.division_of(node)).access);
+    return ledger_->seen(job, node, memory_mb, entry_of(node, site_.plan.division_of(node)).access);
 }
 
 Restriction JobView::restriction() const {
-    return {site_.policy.pools, &site_.plan, side_, view_.core_spec != nullptr, among_.get()};
+    return {site_.policy.pools, &site_.plan, side_, specialises_cores_, among_.get()};
 }
 
 std::string JobView::describe(const JobNotes& notes) const {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <functional>
+
 #include "compat/view.h"
 #include "controller/job_notes.hpp"
 #include "policy/pool_refusal.hpp"
@@ -13,7 +15,11 @@ class JobView {
 public:
     enum class Shape { as_asked, one_shared_node, whole_nodes };
 
-    JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site);
+    // `closed` are running jobs whose nodes it may not join on their side of the pools.
+    JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site,
+            std::vector<std::uint32_t> closed = {});
+    // For an advance reservation of cores, to which memory is nothing.
+    JobView(Membership pool, const SiteState& site);
     JobView(const JobView&) = delete;  // Slurm's side holds its address
     JobView& operator=(const JobView&) = delete;
 
@@ -36,21 +42,30 @@ private:
         esp_core_rule rule;
     };
 
+    void add_entries(const std::function<Access(const Division&)>& access_to);
+    void keep_to_pool_beside_closed_jobs();
+    void hide_nodes();
     Restriction restriction() const;
     esp_node_view node(NodeId node, std::uint64_t used_memory_mb) const noexcept;
     std::uint64_t seen_memory(std::uint32_t job, NodeId node,
                               std::uint64_t memory_mb) const noexcept;
-    const Entry& entry_of(const Division* division) const {
-        return entries_[division - site_.plan.divisions.data()];
+    bool has_closed_job(NodeId node) const {
+        return index_of(node) < closed_nodes_.size() && closed_nodes_[index_of(node)];
+    }
+    const Entry& entry_of(NodeId node, const Division* division) const {
+        const auto& all = site_.plan.divisions;
+        return entries_[division - all.data() + (has_closed_job(node) ? all.size() : 0)];
     }
 
     const SiteState& site_;
     Side side_;
     bool confined_ = false;
-    std::vector<Entry> entries_;  // by division
+    std::vector<Entry> entries_;  // by division; and again, for closed_nodes_
+    std::vector<std::uint32_t> closed_;
+    std::vector<bool> closed_nodes_;  // only for a member that is not confined
     const Ledger* ledger_ = nullptr;
     std::shared_ptr<const std::vector<bool>> among_;
-    std::uint16_t core_spec_ = 0;
+    bool specialises_cores_ = false;
     esp_view view_{};
     bool changes_anything_ = false;
 };

@@ -13,8 +13,8 @@ compat_lib = static_library('espalier-compat', compat_sources, controller_compat
 
 # Opened only inside slurmctld, which provides the symbols that it leaves undefined.
 controller_lib = shared_library('espalier-controller',
-  'admission.cpp', 'alarm.cpp', 'books.cpp', 'callbacks.cpp', 'fit.cpp', 'inventory.cpp',
-  'job_fields.cpp', 'job_notes.cpp', 'job_shape.cpp', 'job_view.cpp', 'narrowing.cpp',
+  'admission.cpp', 'alarm.cpp', 'books.cpp', 'callbacks.cpp', 'fit.cpp', 'housekeeping.cpp',
+  'inventory.cpp', 'job_fields.cpp', 'job_notes.cpp', 'job_shape.cpp', 'job_view.cpp', 'narrowing.cpp',
   'offers.cpp', 'scheduling.cpp', 'shortlist.cpp', 'site.cpp', 'trials.cpp', 'update.cpp',
   controller_parts,
   include_directories: plugin_include,

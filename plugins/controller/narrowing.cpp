@@ -25,7 +25,8 @@ struct Narrowing::Offer {
 
 esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
     job_ = esp_test_job(test);
-    marks_are_current_ = esp_test_question(test) != ESP_START_WHEN && !trial.on_nodes_in_service;
+    marks_are_current_ = esp_test_question(test) != ESP_START_WHEN && !trial.on_nodes_in_service &&
+                         !trial.without_preference;
     settings_.solver.level_only = trial.question == ESP_START_EVER;
     if (settings_.style != Style::solve) return run_in_slurm(test, trial);
     guarded("the forecast for a job", [&] {

@@ -12,10 +12,33 @@
 namespace espalier::controller {
 namespace {
 
+// The limit that a job can never get round by waiting.
+unsigned lasting_limit(const Span& span) {
+    return span.kind == Span::Kind::level && !span.wait ? span.level : unlimited;
+}
+
+// Slurm tests a job under each QOS and reservation that it may have, and on its preferred nodes
+// before the others. But it refuses or holds the job if any one of these can never do.
+bool fits_in_another_way(esp_job_test* test, const JobNotes& notes, const SiteState& site) {
+    if (esp_job_can_do_without_reservation(notes.job())) return fits_without_espalier(test);
+    const std::string_view own_qos = esp_job_read_traits(notes.job()).qos;
+    const std::string_view names = esp_job_qos_names(notes.job());
+    const bool preferring = esp_test_is_of_preferred_nodes(test);
+    if (names.empty() && !preferring) return false;
+    return std::ranges::any_of(split(names.empty() ? own_qos : names, ','), [&](auto qos) {
+        const auto pool = notes.membership_with(qos);
+        return pool && Trials(test, notes, *pool, site)
+                           .run({.question = ESP_START_EVER,
+                                 .max_level = lasting_limit(notes.span()),
+                                 .without_preference = preferring})
+                           .fits;
+    });
+}
+
 class JobTest {
 public:
-    JobTest(esp_job_test* test, JobNotes& notes, Trials& trials)
-        : test_(test), notes_(notes), trials_(trials), now_(std::time(nullptr)) {}
+    JobTest(esp_job_test* test, JobNotes& notes, Trials& trials, const SiteState& site)
+        : test_(test), notes_(notes), trials_(trials), site_(site), now_(std::time(nullptr)) {}
 
     bool decide() {
         const auto question = esp_test_question(test_);
@@ -38,17 +61,17 @@ private:
     Outcome run(const Trial& trial) { return trials_.run(trial); }
 
     bool can_ever_start() {
-        const auto& span = notes_.span();
-        const bool forever = span.kind == Span::Kind::level && !span.wait;
-        if (run({ESP_START_EVER, forever ? span.level : unlimited}).fits) {
-            notes_.note_fit();
-            return true;
+        const auto limit = lasting_limit(notes_.span());
+        const bool restricted = trials_.view().hides_anything() || limit != unlimited;
+        if (!run({ESP_START_EVER, limit}).fits) {
+            if (!restricted || !fits_without_espalier(test_)) return false;
+            if (!fits_in_another_way(test_, notes_, site_)) {
+                notes_.note_unfit(why_unfit(limit != unlimited));
+                return false;
+            }
         }
-        if ((trials_.view().hides_anything() || forever) &&
-            esp_test_run(test_, {ESP_START_EVER, true, false, nullptr, nullptr}).fits) {
-            notes_.note_unfit(why_unfit(forever));
-        }
-        return false;
+        notes_.note_fit();
+        return true;
     }
 
     std::string why_unfit(bool has_hard_span) const {
@@ -119,17 +142,23 @@ private:
 
         const auto wait = notes_.span().wait;
         if (!wait) return tight.fits;
-        const auto lapse =
-            std::max(loose.start, notes_.deadline().value_or(loose.start + wait->count()));
+        // While Slurm holds nodes for the span, later jobs take those that the job could have had
+        // without it. So backfill plans for the span only if that is sure to be within the wait,
+        // however early running jobs end. Until the wait has begun, it otherwise plans as without.
+        const bool estimating = !esp_test_is_backfill(test_);
+        const auto deadline = notes_.deadline();
+        const auto lapse = std::max(
+            loose.start, deadline.value_or((estimating ? loose.start : now_) + wait->count()));
         if (tight.fits && tight.start <= lapse) return true;
         if (!run({ESP_START_WHEN}).fits) return false;
-        esp_test_set_start(test_, lapse);
+        if (deadline || estimating) esp_test_set_start(test_, lapse);
         return true;
     }
 
     esp_job_test* test_;
     JobNotes& notes_;
     Trials& trials_;
+    const SiteState& site_;
     std::time_t now_;
     unsigned limit_ = unlimited;
 };
@@ -141,18 +170,15 @@ bool test_job(esp_job_test* test, JobNotes& notes, const SiteState& site) {
     Trials trials(test, notes, pool.value_or(std::nullopt), site);
     if (site.policy.mode == Mode::observe) return trials.observe();
     if (!pool) {
+        if (*esp_job_qos_names(notes.job()) != 0 && fits_in_another_way(test, notes, site))
+            return esp_test_question(test) == ESP_START_EVER;
         notes.note_unfit(pool.error());
         return false;
     }
-    if (!JobTest(test, notes, trials).decide()) return false;
-    // Backfill goes by the priority with which it queued a job in several partitions.
-    if (esp_test_is_backfill(test) && esp_test_question(test) == ESP_START_WHEN &&
-        must_yield(notes, site) && has_several_partitions(notes.job()) &&
-        esp_test_start(test) > std::time(nullptr)) {
-        return false;
-    }
-    esp_test_open_nodes(test);
-    return true;
+    if (!JobTest(test, notes, trials, site).decide()) return false;
+    // Nodes that backfill held for a member would be closed to all other jobs.
+    return !(esp_test_is_backfill(test) && must_yield(notes, site) &&
+             esp_test_start(test) > std::time(nullptr));
 }
 
 }  // namespace espalier::controller

@@ -6,6 +6,8 @@
 #include "compat/cluster.h"
 #include "compat/job.h"
 #include "compat/topologies.h"
+#include "controller/books.hpp"
+#include "controller/job_fields.hpp"
 #include "controller/log.hpp"
 #include "policy/comment.hpp"
 
@@ -30,6 +32,17 @@ Shape shape_of(const esp_job_test* test, const JobNotes& notes) {
     const bool whole = wholeness == Wholeness::always ||
                        (wholeness == Wholeness::on_several_nodes && esp_test_max_nodes(test) > 1);
     return whole ? Shape::whole_nodes : Shape::as_asked;
+}
+
+// Those that Slurm alone would let the job join. A job that it may suspend is no obstacle.
+std::vector<std::uint32_t> closed_jobs_in_reach(esp_job_test* test, const SiteState& site) {
+    std::vector<std::uint32_t> ids;
+    if (esp_test_question(test) == ESP_START_EVER) return ids;
+    const auto& closed = closed_jobs(site);
+    for (const auto id : esp_test_may_take_busy_cores(test) ? closed.all : closed.with_idle_cores) {
+        if (!esp_test_may_suspend(test, id)) ids.push_back(id);
+    }
+    return ids;
 }
 
 void log_observation(const Footprint& would, const JobNotes& notes, const SiteState& site) {
@@ -61,12 +74,14 @@ void log_observed_terms(const JobNotes& notes, const SiteState& site) {
 Trials::Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const SiteState& site)
     : test_(test),
       notes_(notes),
-      view_(notes, pool, shape_of(test, notes), site),
-      fabric_(&notes.fabric()) {
+      view_(notes, pool, shape_of(test, notes), site, closed_jobs_in_reach(test, site)),
+      fabric_(&notes.fabric()),
+      only_of_the_present_(esp_test_is_backfill(test) && must_yield(notes, site)) {
     const bool whole = shape_of(test, notes) == Shape::whole_nodes;
     if (whole && notes.wholeness() == Wholeness::on_several_nodes &&
         esp_test_min_nodes(test) <= 1) {
-        one_node_view_.emplace(notes, pool, Shape::one_shared_node, site);
+        one_node_view_.emplace(notes, pool, Shape::one_shared_node, site,
+                               closed_jobs_in_reach(test, site));
     }
     if (notes.fabric().empty() && view_.takes_all_cores() && (whole || site.mixed_nodes))
         fabric_ = &site.flat_in(esp_job_partition(notes.job()));
@@ -90,7 +105,48 @@ Outcome Trials::run(const Trial& trial) {
         gentle.may_preempt = false;
         if (const auto outcome = run(gentle); outcome.fits) return outcome;
     }
+    return run_on_lowest_alternative(trial);
+}
+
+// For "[a|b]" Slurm takes the first alternative that fits, wherever it lies in the tree.
+Outcome Trials::run_on_lowest_alternative(const Trial& trial) {
+    auto best = run_in_any_shape(trial);
+    const auto count = esp_test_alternatives(test_, in_slurms_terms(trial, nullptr));
+    const bool could_improve =
+        best.fits ? style_ == Style::solve && best.level > 1 && best.victims == 0
+                  : trial.on_nodes_in_service || esp_test_hides_its_alternative(test_);
+    if (count < 2 || !could_improve) return best;
+
+    const bool wants_most_nodes = esp_test_wanted_nodes(test_) > esp_test_min_nodes(test_);
+    auto winner = trial;
+    for (unsigned alternative = 1; alternative <= count && best.level > 1; ++alternative) {
+        auto other = trial;
+        other.alternative = alternative;
+        other.may_preempt = false;
+        if (best.fits) other.max_offers = best.offers;
+        if (best.fits && best.level != unlimited) other.max_level = best.level - 1;
+        const auto outcome = run_in_any_shape(other);
+        const bool smaller = wants_most_nodes && outcome.nodes < best.nodes;
+        if (!outcome.fits || smaller || (best.fits && outcome.level >= best.level)) continue;
+        best = outcome;
+        winner = other;
+    }
+    return run_in_any_shape(winner);
+}
+
+Outcome Trials::run_in_any_shape(const Trial& trial) {
     return one_node_view_ ? run_shared_or_whole(trial) : run(trial, view_.get(), style_);
+}
+
+esp_trial Trials::in_slurms_terms(const Trial& trial, const esp_view* view) const {
+    return {.question = trial.question,
+            .may_preempt = trial.may_preempt,
+            .on_nodes_in_service = trial.on_nodes_in_service,
+            .without_preference = trial.without_preference,
+            .alternative = trial.alternative,
+            .only_of_the_present = only_of_the_present_ && trial.question == ESP_START_WHEN,
+            .view = view,
+            .shortlist = nullptr};
 }
 
 // The better of the two, which has to run last.
@@ -121,11 +177,13 @@ Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
         .max_level = trial.max_level,
         .range_stays_light = !notes_.fabric().empty() && esp_range_stays_light()};
     Narrowing narrowing(*fabric_, {style, solver, trial.max_offers});
-    Outcome outcome{narrowing.run(
-        test_, {trial.question, trial.may_preempt, trial.on_nodes_in_service, view, nullptr})};
+    Outcome outcome{narrowing.run(test_, in_slurms_terms(trial, view))};
     const auto& report = narrowing.report();
-    // Slurm took the nodes and then could not lay the job out on them; on its own it may.
-    if ((!outcome.fits || outcome.is_hollow) && report.narrowed && style == Style::solve) {
+    // Slurm took the nodes, and then could not lay the job out on them, or will find that they pass
+    // a limit. Its own choice may do.
+    if (report.narrowed && style == Style::solve &&
+        (!outcome.fits || outcome.is_hollow ||
+         (trial.question == ESP_START_NOW && !esp_test_is_within_limits(test_)))) {
         outcome = run(trial, view, Style::confine);
         last_test.widened = true;
         return outcome;
@@ -135,11 +193,20 @@ Outcome Trials::run(const Trial& trial, const esp_view* view, Style style) {
         last_test.observed = notes_.fabric().footprint(report.solved->nodes);
     }
     outcome.offers = report.offers;
-    if (outcome.fits && notes_.has_span()) {
+    if (outcome.fits &&
+        (notes_.has_span() || esp_test_alternatives(test_, in_slurms_terms(trial, view)) > 1)) {
+        outcome.nodes = esp_nodes_count(esp_test_chosen_nodes(test_));
         const auto footprint = notes_.fabric().footprint(node_list(esp_test_chosen_nodes(test_)));
         if (footprint) outcome.level = footprint->level;
     }
     return outcome;
+}
+
+bool fits_without_espalier(esp_job_test* test) {
+    esp_trial trial{};
+    trial.question = esp_test_question(test);
+    trial.may_preempt = true;
+    return esp_test_run(test, trial).fits;
 }
 
 void log_start(const JobNotes& notes, const SiteState& site) {

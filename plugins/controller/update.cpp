@@ -7,9 +7,10 @@
 
 #include "compat/daemon.h"
 #include "compat/job.h"
+#include "compat/job_writes.h"
 #include "controller/admission.hpp"
 #include "controller/fit.hpp"
-#include "controller/job_fields.hpp"
+#include "controller/job_notes.hpp"
 #include "policy/mpi/stacks.hpp"
 
 namespace espalier::controller {
@@ -68,23 +69,18 @@ Result<void> update_options(esp_job* job, const esp_submission* changes, const S
     if (const char* name = sent(changes, mpi_stack_option)) {
         if (auto done = change_stack(name, site.policy.mpi, record); !done) return done;
     }
-    const bool gives_up_nodes = notes.record().whole_nodes && !record.whole_nodes;
-    if (gives_up_nodes) {
-        esp_submission_set_exclusive(again.get(), false);
-        record.exclusive = std::exchange(record.also_exclusive, false);
-    } else if (record.whole_nodes && !notes.record().whole_nodes) {
-        record.also_exclusive =
-            std::exchange(record.exclusive, false) || esp_job_read_traits(job).asked_exclusive;
-    }
+    const bool gives_up_nodes = notes.record().whole_nodes && !record.whole_nodes &&
+                                !std::exchange(record.also_exclusive, false);
+    if (gives_up_nodes) esp_submission_set_exclusive(again.get(), false);
+    if (record.whole_nodes && !notes.record().whole_nodes)
+        record.also_exclusive = esp_job_read_traits(job).asked_exclusive;
     if (const auto fit = check_fit(again.get(), record, site); !fit) {
         return tl::unexpected(fit.error());
     }
-    if (gives_up_nodes) esp_job_set_exclusive(job, false);
     notes.set_record(record);
+    if (gives_up_nodes || record.whole_nodes) esp_job_set_exclusive(job, !gives_up_nodes);
     if (record.priority) esp_job_try_again(job, *record.priority);
-    JobNotes updated(job, site);
-    align_fields(updated, site, Occasion::change);
-    if (site.policy.mode == Mode::active) updated.note_updated();
+    if (site.policy.mode == Mode::active) JobNotes(job, site).note_updated();
     esp_wake_scheduler();
     return {};
 }

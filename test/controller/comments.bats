@@ -85,3 +85,27 @@ comment_survives() {
     comment_survives --span=leaf
     comment_has "$job" 'espalier: level 1 (leaf B)'
 }
+
+@test "a job that is submitted held says what it will wait for" {
+    cluster '[8 8][8 8]'
+    submit -N2 --span=leaf --hold
+    eventually comment_has "$job" 'espalier: waiting for level 1' '; --span='
+    submit --among=n1 --hold
+    eventually comment_has "$job" 'espalier: queued; --among=n1'
+}
+
+@test "a job that was preempted and waits no longer shows its old placement" {
+    with_slurmd
+    conf PreemptType=preempt/partition_prio PreemptMode=REQUEUE
+    partition high PriorityTier=2
+    cluster '[8 8]'
+    submit -w n1 -c8 --requeue --span=leaf
+    with_span=$job
+    submit -w n2 -c8 --requeue
+    plain=$job
+    eventually comment_has "$plain" '1 leaf, 1 node'
+    submit -p high -n16
+    runs_on "$job" '[8 8]'
+    comment_has "$with_span" 'espalier: waiting for level 1'
+    equal "$(comment_of "$plain")" ''
+}

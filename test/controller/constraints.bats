@@ -87,3 +87,17 @@ load harness
     scontrol create reservation Reservation=r Nodes=n1,n3,n5,n6 Users=root StartTime=now Duration=600
     lands_on '[0 0][0 0][1 1]' -N2 --reservation=r
 }
+
+@test "of a choice of features, a job gets the one that lies lowest" {
+    node_conf Features=ib n1 n3
+    node_conf Features=eth,new n5 n6
+    node_conf Features=eth n2 n4
+    cluster '[8 8][8 8][8 8]'
+    lands_on '[0 0][0 0][1 1]' -N2 -C '[ib|eth]'
+    lands_on '[0 0][0 0][1 1]' -N2 -C '[ib|(eth&new)]'
+    lands_on '[0 0][0 0][1 1]' -N2 -C '[ib|eth]' --span=best
+    lands_on '[1 0][1 0][0 0]' -N2 -C '[ib|eth]' -w n1
+    allocate -w n5 -c8
+    lands_on '[1 0][1 0][0 0]' -N2 -C '[ib|eth]'
+    declines -N2 -C '[ib|eth]' --span=best
+}

@@ -5,16 +5,6 @@
 
 load harness
 
-# forging NAME VALUE COMMAND...: with a client that adds this entry to the jobs it submits.
-forging() {
-    command -v cc >/dev/null || skip "there is no C compiler to build the forging client"
-    mkdir client
-    cp slurm.conf plugstack.conf client/
-    cc -shared -fPIC -I"$(slurm_home)/include" -o client/forger.so "$HARNESS/forger.c"
-    echo "required $CLUSTER/client/forger.so $1 ${2// /+}" >>client/plugstack.conf
-    SLURM_CONF=$CLUSTER/client/slurm.conf "${@:3}"
-}
-
 @test "a forged entry does reach the job when Espalier is not there" {
     use_stock
     printf '#!/bin/sh\nenv >%s\nexec sleep infinity\n' "$CLUSTER/seen" >prolog

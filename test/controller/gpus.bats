@@ -70,3 +70,10 @@ load harness
     cluster '[2 2][6 6][8 8]'
     lands_on '[0 0][6 6][0 0]' --gpus=4 -n12
 }
+
+@test "a job with fewer GPUs in all than it needs nodes lies no higher than under stock Slurm" {
+    with_slurmd
+    gpus 2 n{1..6}
+    places_as_stock '[16 4/4 4/4][16 2/2 2/2]' '-G2 -n24'
+    if ! slurm_is_at_least 23.02; then lands_on '[16 4 4][0 0 0]' -G2 -n24 --span=leaf; fi
+}

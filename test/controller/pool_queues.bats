@@ -64,7 +64,6 @@ neither_waits_for_the_other() {
     runs_on "$job" '[1 1]'
     submit -p one -N2 -t 600
     stays_pending "$job"
-    equal "$(field "$job" Priority)" 1
     submit -p two -N2 --ntasks-per-node=7 -t 600
     runs_on "$job" '[7 7]'
 
@@ -139,10 +138,11 @@ advised() {
     advised 2 bf_continue bf_min_prio_reserve=2
     advised 1 bf_min_prio_reserve=2 PriorityTier=
     advised 2 bf_min_prio_reserve=2 ''
-    equal "$(field "$job" Priority)" 1
+    submit -p all -c7 -t 600
+    runs_on "$job" '[7]'
 }
 
-@test "a member can be held and released, and goes back to the pool's priority" {
+@test "a member can be held and released, and then delays no other job" {
     seven_and_one
     cluster '[8]'
     submit -p one --hold
@@ -151,7 +151,6 @@ advised() {
     allocate -p one
     scontrol release "$held"
     stays_pending "$held"
-    equal "$(field "$held" Priority)" 1
     submit -p two -c7
     runs_on "$job" '[7]'
 

@@ -8,6 +8,7 @@
 
 #include "compat/cluster.h"
 #include "compat/job.h"
+#include "compat/job_writes.h"
 #include "compat/memory_notes.h"
 #include "compat/submission.h"
 #include "policy/memory/facts.hpp"

@@ -2,6 +2,7 @@
 // Keeps what the nodes report of a job's memory in its SystemComment.
 
 #include "compat/job.h"
+#include "compat/job_writes.h"
 #include "compat/memory_notes.h"
 #include "controller/log.hpp"
 #include "policy/memory/facts.hpp"

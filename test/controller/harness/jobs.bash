@@ -29,6 +29,16 @@ submit() {
     job=$(sbatch --parsable --output=/dev/null --wrap='exec sleep 3600' "$@")
 }
 
+# forging NAME VALUE COMMAND...: with a client that adds this entry to the jobs it submits.
+forging() {
+    command -v cc >/dev/null || skip "there is no C compiler to build the forging client"
+    mkdir -p client
+    cp slurm.conf plugstack.conf client/
+    cc -shared -fPIC -I"$(slurm_home)/include" -o client/forger.so "$HARNESS/forger.c"
+    echo "required $CLUSTER/client/forger.so $1 ${2// /+}" >>client/plugstack.conf
+    SLURM_CONF=$CLUSTER/client/slurm.conf "${@:3}"
+}
+
 # refused OPTION...: sbatch must fail and queue nothing. Its words are in $output.
 refused() {
     local before

@@ -72,6 +72,18 @@ gpus() {
     node_conf "Gres=gpu:$1" "${@:2}"
 }
 
+# typed_gpus TYPE COUNT NODE...: on real nodes.
+typed_gpus() {
+    local node
+    with_slurmd
+    conf GresTypes=gpu
+    touch "$CLUSTER"/gpu{0..7}
+    node_conf "Gres=gpu:$1:$2" "${@:3}"
+    for node in "${@:3}"; do
+        echo "NodeName=$node Name=gpu Type=$1 File=$CLUSTER/gpu[0-$(($2 - 1))]"
+    done >>"$CLUSTER/gres.conf"
+}
+
 sockets_per_node() { sockets=$1; }
 
 threads_per_core() { threads=$1; }

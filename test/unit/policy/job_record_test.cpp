@@ -27,6 +27,8 @@ TEST_CASE("version 1 of the job record keeps its spelling", "[record]") {
         {"v1 since=1798218000", {{}, 1798218000}},
         {"v1 span=2@600 since=1798218000", {level(2, 10min), 1798218000}},
         {"v1 whole=", {.span = {}, .span_wait_began = {}, .whole_nodes = WholeNodes{}}},
+        {"v1 exclusive=1 sharing=256 closed=1",
+         {.span = {}, .span_wait_began = {}, .exclusive = true, .sharing = 256, .closed = true}},
         {"v1 core_spec=0 priority=0",
          {.span = {}, .span_wait_began = {}, .core_spec = 0, .priority = 0}},
         {"v1 span=2@600 since=1798218000 pool=io whole=fill,strict among=n[1-4],n7|gpu* "
@@ -77,6 +79,8 @@ TEST_CASE("a record of another version, or a damaged one, is an error", "[record
                                      "exclusive=0",
                                      "core_spec=65536",
                                      "priority=-1",
+                                     "sharing=65536",
+                                     "closed=0",
                                      "priority=4294967296"}) {
         check_says(error_of(decode_record("v1 " + fields)), "bad field");
     }

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "controller/housekeeping.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "compat/daemon.h"
+#include "compat/job.h"
+#include "controller/job_fields.hpp"
+#include "controller/log.hpp"
+
+namespace espalier::controller {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// A submission may wait a while for its lock, so the search is repeated, at doubling intervals.
+constexpr Clock::duration first_pause = 2ms;
+constexpr Clock::duration last_pause = 8s;
+// However many held jobs arrive, searching takes at most a fiftieth of the time.
+constexpr int pause_per_search_time = 50;
+
+struct Chores {
+    std::set<std::uint32_t> jobs;
+    bool search = false;
+    Clock::duration search_time{};
+};
+
+void tidy(esp_job* job, const SiteState& site) {
+    if (esp_job_holds_resources(job)) return;
+    JobNotes notes(job, site);
+    give_fields_back(notes);
+    if (esp_job_is_pending(job) && site.policy.mode == Mode::active) notes.note_queued();
+}
+
+void do_chores(void* context) {
+    auto& chores = *static_cast<Chores*>(context);
+    guarded("tidying the queue", [&] {
+        const auto state = site();
+        if (!state) return;
+        forget_last_test();
+        for (const auto id : chores.jobs) {
+            if (auto* job = esp_job_with_id(id)) tidy(job, *state);
+        }
+        if (!chores.search) return;
+        const auto start = Clock::now();
+        for (auto* job : all_jobs()) {
+            if (esp_job_priority(job) == 0 && esp_job_is_pending(job) && !esp_job_comment(job))
+                tidy(job, *state);
+        }
+        chores.search_time = Clock::now() - start;
+    });
+}
+
+class Housekeeper {
+public:
+    void tidy_soon(std::uint32_t id) {
+        const std::lock_guard lock(mutex_);
+        jobs_.insert(id);
+        wake();
+    }
+
+    void search_soon() {
+        const std::lock_guard lock(mutex_);
+        pause_ = first_pause;
+        next_search_ = std::min(next_search_, std::max(Clock::now() + pause_, rested_));
+        wake();
+    }
+
+    void stop() {
+        const std::lock_guard lock(mutex_);
+        stopped_ = true;
+        changed_.notify_one();
+    }
+
+private:
+    static constexpr auto never = Clock::time_point::max();
+
+    // Never joined: Slurm may stop its plugins while it holds the lock that the thread waits for.
+    void wake() {
+        if (!started_ && !stopped_) std::thread([this] { run(); }).detach();
+        started_ = true;
+        changed_.notify_one();
+    }
+
+    void run() {
+        std::unique_lock lock(mutex_);
+        while (!stopped_) {
+            const bool search = next_search_ <= Clock::now();
+            if (jobs_.empty() && !search) {
+                changed_.wait_until(lock, std::min(next_search_, Clock::now() + 1h));
+                continue;
+            }
+            Chores chores{.jobs = std::exchange(jobs_, {}), .search = search};
+            if (search) next_search_ = never;
+            lock.unlock();
+            esp_with_jobs_locked(do_chores, &chores);
+            lock.lock();
+            if (search) plan_next_search(chores.search_time);
+        }
+    }
+
+    void plan_next_search(Clock::duration search_time) {
+        rested_ = Clock::now() + search_time * pause_per_search_time;
+        pause_ *= 2;
+        if (pause_ <= last_pause) next_search_ = std::max(Clock::now() + pause_, rested_);
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::set<std::uint32_t> jobs_;
+    Clock::time_point next_search_ = never;
+    Clock::time_point rested_;
+    Clock::duration pause_ = first_pause;
+    bool started_ = false;
+    bool stopped_ = false;
+};
+
+// Never destroyed: slurmctld may call exit() while the thread sleeps.
+Housekeeper& housekeeper() {
+    static auto* const instance = new Housekeeper;
+    return *instance;
+}
+
+}  // namespace
+
+void tidy_job_soon(std::uint32_t id) {
+    housekeeper().tidy_soon(id);
+}
+
+void look_for_held_jobs_soon() {
+    housekeeper().search_soon();
+}
+
+void stop_housekeeping() {
+    housekeeper().stop();
+}
+
+}  // namespace espalier::controller
