@@ -90,7 +90,7 @@ class Jobs:
 
     def partition(self, pinned):
         site = self.site
-        choices = ["low"] * 3 + ["side"] * 2 + ["whole"] * (2 if site.rule else 0)
+        choices = ["low"] * 3 + ["side"] * (4 if site.partition_select else 2) + ["whole"] * 2 * bool(site.rule)
         if not pinned:
             choices += ["high"] * (4 if site.preemption and site.preempt_by == "partition_prio" else 1)
             choices += ["side,low", "low,high", "high,side"] * site.several_partitions
@@ -123,16 +123,21 @@ class Jobs:
             request.extras.append("--gres-flags=enforce-binding")
 
     def add_memory(self, request):
-        if self.chance(0.3):
-            request.megabytes = self.draw.choice([0, 2000, 5000, 7000, 9000, 11000, 15000])
+        # Where a partition and the cluster differ over memory, it should be what runs out.
+        contested = self.site.counts_memory != (self.site.partition_select or self.site.select).endswith("_Memory")
+        if self.chance(0.7 if contested else 0.3):
+            request.megabytes = self.draw.choice([0, 2000, 5000, 7000, 9000, 11000, 11000, 15000])
         elif self.chance(0.15):
             request.cpu_megabytes = self.draw.choice([900, 2500])
 
     def outsider(self, pinned=False):
         site, partition, identity = self.site, self.partition(pinned), self.identity(pinned)
         limited = identity.get("qos", "").endswith(("node", "nodes")) or identity.get("account", "free") != "free"
+        if limited and not pinned and self.chance(0.6) and partition != "whole":
+            # It is likely to fit on a node that already counts against the limit.
+            return Request(partition, tasks=self.draw.randint(1, 2), **identity)
         size = self.pinned_size(partition) if pinned else self.size(limited or self.chance(0.3))
-        request = Request(partition, **size, **identity, exclusive=self.chance(0.15))
+        request = Request(partition, **size, **identity, exclusive=self.chance(0.05 if limited else 0.15))
         if partition != "whole":
             self.add_memory(request)
         elif site.rule == "multi-node":
@@ -149,13 +154,20 @@ class Jobs:
         request.extras += [extra for share, extra in extras if self.chance(share)]
         return request
 
+    def rival(self, name):
+        """A job that may preempt, for that node and most of its CPUs."""
+        site, node = self.site, self.site.nodes[name]
+        identity = {"account": "free", "qos": "urgent"} if site.has_database else {}
+        return Request("high", 1, 1, tasks=(node.cores - self.draw.randint(1, 3)) * node.threads, named=[name],
+                       **identity)
+
     def member(self):
         """One CPU on each node, and memory that fits the pool."""
         debug = "debug" in self.site.pool_nodes and self.chance(0.4)
         nodes = self.draw.choice([1, 1, 2])
         identity = {"account": "free", "qos": "normal"} if self.site.has_database else {}
-        return Request("whole" if debug and not self.site.rule else "one" if not debug else "low", nodes, nodes,
-                       megabytes=self.draw.choice([None, 400, 700]), debug=debug, **identity)
+        return Request("low" if debug else "one", nodes, nodes, megabytes=self.draw.choice([None, 400, 700]),
+                       debug=debug, **identity)
 
     def queued(self):
         """Any job, also of the kinds that stock Slurm has nothing to compare with."""

@@ -210,6 +210,8 @@ class Twins:
 
     def allocate(self):
         request = self.jobs.outsider(pinned=self.jobs.chance(0.8 if len(self.kept) < 4 else 0.15))
+        if self.site.preemption and len(self.kept) > 2 and self.jobs.chance(0.12):
+            request = self.jobs.rival(min(self.draw.choice(self.kept).jobs[1].holdings))
         self.judge(Twin(request, []), *self.both(lambda side: side.allocate(request)))
 
     def allocate_member(self):
