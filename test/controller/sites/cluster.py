@@ -77,6 +77,9 @@ class Cluster:
     def log(self):
         return (self.folder / "slurmctld.log").read_text(errors="replace")
 
+    def node_errors(self):
+        return re.findall("error: .*", (self.folder / "slurmd.log").read_text(errors="replace"))[-8:]
+
     def check_alive(self):
         if self.controller.poll() is not None:
             raise RuntimeError(f"the slurmctld of {self.folder.name} ended with {self.controller.returncode}:\n"

@@ -47,6 +47,9 @@ class Request:
     def __str__(self):
         return " ".join(self.options())
 
+    def is_limited(self):
+        return self.qos in ("onenode", "threenodes") or self.account in ("twonodes", "smalljobs")
+
     def pool_in(self, partition):
         return "debug" if self.debug else "special" if partition == "one" else None
 
@@ -81,11 +84,11 @@ class Jobs:
             {"least_nodes": nodes, "most_nodes": nodes + between(0, 2)},
             {"tasks": nodes, "task_cpus": between(2, 4)}])
 
-    def pinned_size(self, partition):
+    def pinned_size(self, partition, small):
         """Both controllers are likely to give it the same, so that it can stay as load."""
-        nodes = self.draw.choice([1, 1, 1, 2])
+        nodes = 1 if small else self.draw.choice([1, 1, 1, 2])
         names = self.site.side_nodes if partition == "side" else sorted(self.site.nodes)
-        return {"least_nodes": nodes, "most_nodes": nodes, "node_tasks": self.draw.randint(1, 5),
+        return {"least_nodes": nodes, "most_nodes": nodes, "node_tasks": self.draw.randint(1, 2 if small else 5),
                 "named": sorted(self.draw.sample(names, nodes))}
 
     def partition(self, pinned):
@@ -101,9 +104,9 @@ class Jobs:
         if not site.has_database:
             return {}
         identity = {"account": "free", "qos": "normal"}
-        if site.limits == "qos" and self.chance(0.5):
+        if site.limits == "qos" and self.chance(0.5 if pinned else 0.3):
             identity["qos"] = pick(["onenode", "onenode", "threenodes"])
-        elif site.limits == "association" and self.chance(0.5):
+        elif site.limits == "association" and self.chance(0.5 if pinned else 0.3):
             identity["account"] = pick(["twonodes", "twonodes", "smalljobs"])
         elif site.preempt_by == "qos" and not pinned and self.chance(0.6):
             identity["qos"] = "urgent"
@@ -132,11 +135,8 @@ class Jobs:
 
     def outsider(self, pinned=False):
         site, partition, identity = self.site, self.partition(pinned), self.identity(pinned)
-        limited = identity.get("qos", "").endswith(("node", "nodes")) or identity.get("account", "free") != "free"
-        if limited and not pinned and self.chance(0.6) and partition != "whole":
-            # It is likely to fit on a node that already counts against the limit.
-            return Request(partition, tasks=self.draw.randint(1, 2), **identity)
-        size = self.pinned_size(partition) if pinned else self.size(limited or self.chance(0.3))
+        limited = Request(**identity).is_limited()
+        size = self.pinned_size(partition, limited) if pinned else self.size(limited or self.chance(0.3))
         request = Request(partition, **size, **identity, exclusive=self.chance(0.05 if limited else 0.15))
         if partition != "whole":
             self.add_memory(request)
@@ -153,6 +153,10 @@ class Jobs:
                   (0.6 * (site.oversubscribe == "YES" and shares), "--oversubscribe")]
         request.extras += [extra for share, extra in extras if self.chance(share)]
         return request
+
+    def sibling(self, request):
+        """A job under the same limits, which is likely to fit on a node that already counts against them."""
+        return Request("low", tasks=self.draw.randint(1, 2), qos=request.qos, account=request.account)
 
     def rival(self, name):
         """A job that may preempt, for that node and most of its CPUs."""

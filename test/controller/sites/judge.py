@@ -87,7 +87,8 @@ def takes_all_of_something(site, request, job):
 
 def differences(site, request, stock, ours):
     """Between what the two got on the same nodes. Tasks may be spread over several in more than one way."""
-    exclusive, found = is_exclusive(site, request, ours), set()
+    # A job that was moved out of a partition with OverSubscribe=EXCLUSIVE may stay exclusive.
+    exclusive, found = is_exclusive(site, request, ours) or stock.oversubscribe == "NO", set()
     for node, holding in ours.holdings.items():
         expected, settled = stock.holdings[node], exclusive or len(ours.holdings) == 1
         # Beside a pool, an exclusive job has the GPUs that it asked for, and the memory that goes with them.

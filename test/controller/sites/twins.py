@@ -99,6 +99,7 @@ class Side:
             job, survivors = cluster.job(id), self.survivors()
             if job.holdings:
                 return self.started(request, job, survivors)
+            assert job.state == "PENDING", f"{job} failed on its node: {cluster.node_errors()}"
             before, left = left, len(survivors)
             if left == before:
                 verdict = WAITS if job.reason == "Resources" else BARRED
@@ -209,9 +210,13 @@ class Twins:
         self.end([twin for twin in self.kept if any(job and job.id not in ids for job, ids in zip(twin.jobs, left))])
 
     def allocate(self):
-        request = self.jobs.outsider(pinned=self.jobs.chance(0.8 if len(self.kept) < 4 else 0.15))
+        limited = [twin.request for twin in self.kept if twin.request.is_limited()]
         if self.site.preemption and len(self.kept) > 2 and self.jobs.chance(0.12):
             request = self.jobs.rival(min(self.draw.choice(self.kept).jobs[1].holdings))
+        elif limited and self.jobs.chance(0.2):
+            request = self.jobs.sibling(self.draw.choice(limited))
+        else:
+            request = self.jobs.outsider(pinned=self.jobs.chance(0.8 if len(self.kept) < 4 else 0.15))
         self.judge(Twin(request, []), *self.both(lambda side: side.allocate(request)))
 
     def allocate_member(self):
@@ -280,7 +285,8 @@ class Twins:
             self.both(lambda side: side.cluster.requeue(twin.jobs[side.index].id))
             self.report.note(f"{twin.request}: requeued")
             self.report.count("requeues")
-            twin.drift = None
+            if self.stock.cluster.job(twin.jobs[0].id).priority != twin.jobs[0].priority:
+                twin.drift = None  # later releases give it a new one
             self.check_pending(twin)
             self.requeued.append(twin)
 
