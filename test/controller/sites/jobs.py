@@ -156,7 +156,8 @@ class Jobs:
 
     def sibling(self, request):
         """A job under the same limits, which is likely to fit on a node that already counts against them."""
-        return Request("low", tasks=self.draw.randint(1, 2), qos=request.qos, account=request.account)
+        partition = "side" if self.site.oversubscribe == "EXCLUSIVE" else "low"
+        return Request(partition, tasks=self.draw.randint(1, 2), qos=request.qos, account=request.account)
 
     def rival(self, name):
         """A job that may preempt, for that node and most of its CPUs."""

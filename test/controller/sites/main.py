@@ -31,7 +31,7 @@ def read_options():
     parser.add_argument("--sites", type=int, default=200)
     parser.add_argument("--cover", type=int, default=2, help="the sites must have all combinations of so many settings")
     parser.add_argument("--only", type=int, action="append", metavar="SITE", help="and tell all that happens there")
-    parser.add_argument("--jobs", type=int, default=50, help="compared on each site")
+    parser.add_argument("--jobs", type=int, default=50, help="compared on each site, beside a few batch jobs")
     parser.add_argument("--steps", type=int, default=20, help="operations with a queue and backfill")
     parser.add_argument("--stream", type=int, default=10, help="short jobs, where messages are routed by topology")
     parser.add_argument("--workers", type=int, default=10, help="sites at a time; they mostly wait for Slurm")

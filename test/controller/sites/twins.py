@@ -302,8 +302,8 @@ class Twins:
 
     def run(self, count, restarts):
         special = [self.submit, self.submit, self.requeue, *[self.restart] * restarts]
-        plan = dict(zip(sorted(self.draw.sample(range(3, count - 2), len(special))), special))
-        for turn in range(count - 2):
+        plan = dict(zip(sorted(self.draw.sample(range(3, count), len(special))), special))
+        for turn in range(count):
             if turn in plan:
                 plan[turn]()
             (self.allocate_member if self.site.pools and self.jobs.chance(0.15) else self.allocate)()
