@@ -75,6 +75,39 @@ Hardware hardware_of(hwloc_topology_t topology) {
             cores_near(topology, find_adapters(topology))};
 }
 
+// The caches that slurmd hides from hwloc before it numbers the cores.
+int hide_minor_caches(hwloc_topology_t topology) {
+    for (const auto type :
+         {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L4CACHE, HWLOC_OBJ_L5CACHE}) {
+        if (hwloc_topology_set_type_filter(topology, type, HWLOC_TYPE_FILTER_KEEP_NONE) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+bool number_cores_alike(hwloc_topology_t one, hwloc_topology_t other) {
+    for (unsigned at = 0;; ++at) {
+        const auto* here = hwloc_get_obj_by_type(one, HWLOC_OBJ_CORE, at);
+        const auto* there = hwloc_get_obj_by_type(other, HWLOC_OBJ_CORE, at);
+        if (here == nullptr || there == nullptr) return here == there;
+        if (hwloc_bitmap_isequal(here->cpuset, there->cpuset) == 0) return false;
+    }
+}
+
+// With its cores in Slurm's order. The minor caches stay if that order keeps each one's together.
+Topology load_as_slurmd(const std::string& xml) {
+    const auto read = [&](hwloc_topology_t handle) {
+        return hwloc_topology_set_xmlbuffer(handle, xml.c_str(), static_cast<int>(xml.size() + 1));
+    };
+    auto whole = load(read);
+    if (!whole) return whole;
+    auto plain = load([&](hwloc_topology_t handle) {
+        return hide_minor_caches(handle) != 0 ? -1 : read(handle);
+    });
+    return plain && number_cores_alike(whole.get(), plain.get()) ? std::move(whole)
+                                                                 : std::move(plain);
+}
+
 // False if the processor has none.
 bool drop_efficiency_cores(hwloc_topology_t topology) {
     const Bitmap kept(hwloc_bitmap_dup(hwloc_topology_get_topology_cpuset(topology)),
@@ -121,10 +154,7 @@ tl::expected<Layout, std::string> read_layout(const std::filesystem::path& file)
     }
     const auto xml = as_lstopo_writes(*text);
     if (!xml) return fault(xml.error());
-    const auto topology = load([&](hwloc_topology_t handle) {
-        return hwloc_topology_set_xmlbuffer(handle, xml->c_str(),
-                                            static_cast<int>(xml->size() + 1));
-    });
+    const auto topology = load_as_slurmd(*xml);
     if (!topology) return fault(fmt::format("not XML that hwloc {} can read", HWLOC_VERSION));
 
     Layout layout{{hardware_of(topology.get())}};

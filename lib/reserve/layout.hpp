@@ -8,8 +8,9 @@
 #include <vector>
 
 // slurmd numbers cores in hwloc's logical order over the whole machine, whatever its own cpuset
-// and whether it takes packages, NUMA nodes or L3 caches for sockets. So the cores under any one
-// hwloc object have consecutive numbers in Slurm, however the operating system numbers them.
+// and whether it takes packages, NUMA nodes or L3 caches for sockets. It ignores all other caches.
+// So the cores under any other hwloc object have consecutive numbers in Slurm, however the
+// operating system numbers them.
 
 namespace espalier {
 

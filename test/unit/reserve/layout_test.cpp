@@ -126,6 +126,18 @@ TEST_CASE("cores go by Slurm's numbers, not the operating system's", "[layout]")
               .cores("cores: 2, gres: gpu") == Cores{0, 1});
 }
 
+TEST_CASE("cores go in Slurm's order, which ignores L2 caches", "[layout]") {
+    // By its caches hwloc has processors 0, 2, 1, 3; Slurm has 0, 1, 2, 3.
+    const auto interleaved = xml_of("package:1 l2:2 core:2 pu:1(indexes=0,2,1,3)");
+    const Recorded node(with(interleaved, "Core", 1, gpu()), machine(1, 4));
+    CHECK(read_layout(node.folder / "node.xml").value().numberings.at(0).gpus ==
+          std::vector<CoreRange>{{2, 3}});
+    // Slurm's cores 0 and 1 share no cache, as they do where the orders agree.
+    CHECK(Recorded(interleaved, machine(1, 4, {3})).cores("cores: 2") == Cores{1, 2});
+    CHECK(Recorded(xml_of("package:1 l2:2 core:2 pu:1"), machine(1, 4, {3})).cores("cores: 2") ==
+          Cores{0, 1});
+}
+
 TEST_CASE("a gres pool takes the cores nearest its devices", "[layout]") {
     auto xml = xml_of("package:2 l3:2 core:3 pu:1");
     xml = with(xml, "L3Cache", 0, gpu());
