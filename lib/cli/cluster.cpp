@@ -57,6 +57,24 @@ Inventory inventory_of(const Cluster& cluster) {
     return inventory;
 }
 
+Particulars particulars_of(const Cluster& cluster) {
+    Particulars particulars;
+    for (std::uint32_t at = 0; at < cluster.nodes->record_count; ++at) {
+        const auto ranges = text_of(esp_gpu_core_ranges(&cluster.nodes->node_array[at]));
+        if (ranges.empty()) continue;
+        const auto cores = numbers_in(ranges);
+        particulars.gpu_cores[NodeId{at}] = {static_cast<std::uint32_t>(cores.size()), cores};
+    }
+    for (const auto& each :
+         std::span(cluster.partitions->partition_array, cluster.partitions->record_count)) {
+        const auto unit =
+            esp_parameters_in_force(cluster.settings->select_type_param, each.cr_type);
+        if ((unit & CR_MEMORY) == 0)
+            particulars.partitions_without_memory.insert(text_of(each.name));
+    }
+    return particulars;
+}
+
 struct SwitchRow {
     std::string name;
     bool is_leaf = true;
@@ -160,6 +178,7 @@ Result<Cluster> load_cluster(std::string_view partition_names) {
     cluster.partitions.reset(partitions, slurm_free_partition_info_msg);
 
     cluster.inventory = inventory_of(cluster);
+    cluster.particulars = particulars_of(cluster);
     for (const auto& node : std::span(nodes->node_array, nodes->record_count)) {
         cluster.load.push_back(load_of(node));
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/controller.hpp"
-#include "reserve/inventory.hpp"
+#include "reserve/particulars.hpp"
 #include "topology/fabric.hpp"
 
 namespace espalier::cli {
@@ -20,6 +20,7 @@ struct NodeLoad {
 // `nodes->node_array`; a node that is hidden or deleted has an empty name in the inventory.
 struct Cluster {
     Inventory inventory;
+    Particulars particulars;
     std::vector<NodeLoad> load;        // by NodeId
     std::vector<SwitchSpec> switches;  // none without topology/tree
 

@@ -34,7 +34,7 @@ tl::expected<std::vector<NodeId>, std::string> all_in(const std::string& hostlis
     for (const auto& name : *names) {
         if (ids.contains(name)) continue;
         return tl::unexpected(
-            fmt::format("there is no node '{}'; sinfo lists the nodes", printable(name)));
+            fmt::format("{} '{}'; sinfo lists the nodes", no_such_node, printable(name)));
     }
     return known_among(*names, ids);
 }
@@ -57,13 +57,19 @@ void add_lookups(Inventory& inventory) {
     };
 }
 
+std::vector<std::uint32_t> numbers_in(std::string_view ranges) {
+    std::vector<std::uint32_t> numbers;
+    for (const auto& number : expand_hostlist(fmt::format("[{}]", ranges)).value_or(Names{}))
+        numbers.push_back(parse_digits<std::uint32_t>(number).value_or(0));
+    return numbers;
+}
+
 void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t core_count) {
     const auto cores = machine.sockets * machine.cores_per_socket;
     std::set<std::uint32_t> taken;
     if (!cpu_list.empty()) {
-        for (const auto& cpu : expand_hostlist(fmt::format("[{}]", cpu_list)).value_or(Names{})) {
-            const auto core =
-                parse_digits<std::uint32_t>(cpu).value_or(0) / machine.threads_per_core;
+        for (const auto cpu : numbers_in(cpu_list)) {
+            const auto core = cpu / machine.threads_per_core;
             if (core < cores) taken.insert(core);
         }
     } else {

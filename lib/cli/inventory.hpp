@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "reserve/inventory.hpp"
+#include "reserve/particulars.hpp"
 
 // What an Inventory needs, whether its nodes come from slurm.conf or from the controller.
 
@@ -14,5 +14,8 @@ void add_lookups(Inventory& inventory);
 
 // From a node's CpuSpecList, or else its CoreSpecCount.
 void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t core_count);
+
+// From ranges such as "0-1,4-5".
+std::vector<std::uint32_t> numbers_in(std::string_view ranges);
 
 }  // namespace espalier::cli

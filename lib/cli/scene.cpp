@@ -21,8 +21,8 @@ Result<void> lay_out(Scene& scene, std::span<const SwitchSpec> switches, Result<
     auto fabric = Fabric::build(switches);
     if (!fabric) return failure("topology.conf: " + fabric.error());
     scene.fabric = std::move(*fabric);
-    std::vector<PoolProblem> left_to_check;
-    scene.plan = plan_pools(scene.policy.pools, scene.inventory, left_to_check);
+    PoolFindings left_to_check;
+    scene.plan = plan_pools(scene.policy.pools, scene.inventory, scene.particulars, left_to_check);
     return {};
 }
 
@@ -39,6 +39,7 @@ bool take_nodes_from(SlurmConf conf, TopologyFile& file, Scene& scene) {
         for (auto& node : each.nodes) node = ids.at(file.nodes[index_of(node)]);
     }
     scene.inventory = std::move(conf.inventory);
+    scene.particulars = std::move(conf.particulars);
     scene.specs = std::move(conf.specs);
     scene.default_partition = conf.default_partition;
     scene.texts = conf.features;
@@ -101,6 +102,7 @@ Result<Scene> live_scene(std::string_view partitions, const Policy* policy) {
     if (!cluster) return tl::unexpected(cluster.error());
     Scene scene;
     scene.inventory = std::move(cluster->inventory);
+    scene.particulars = std::move(cluster->particulars);
     scene.load = std::move(cluster->load);
     scene.texts = cluster->nodes;
     scene.runs_espalier =

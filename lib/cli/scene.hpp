@@ -4,7 +4,7 @@
 #include "cli/cluster.hpp"
 #include "cli/command.hpp"
 #include "policy/policy.hpp"
-#include "reserve/plan.hpp"
+#include "reserve/particulars.hpp"
 #include "topology/idle_cluster.hpp"
 
 namespace espalier::cli {
@@ -12,6 +12,7 @@ namespace espalier::cli {
 // A cluster under a policy: the running one, or one that files describe.
 struct Scene {
     Inventory inventory;
+    Particulars particulars;
     std::vector<NodeSpec> specs;  // by NodeId, as is `load`
     std::vector<NodeLoad> load;
     Fabric fabric;

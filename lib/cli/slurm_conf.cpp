@@ -60,6 +60,32 @@ Machine machine_of(const Fields& fields) {
     return machine;
 }
 
+// Slurm gives each GPU its own, whatever their types.
+std::uint32_t gpu_core_count(const Fields& fields) {
+    const auto gres = text_in(fields, {"gres"});
+    std::uint64_t gpus = 0;
+    for (const auto entry : split(gres, ',')) gpus += gpus_in(entry);
+    return std::min<std::uint64_t>(
+        std::min<std::uint64_t>(gpus, 65535) * number_in(fields, "restrictedcorespergpu", 0),
+        65535);
+}
+
+// The bits of SelectTypeParameters that say what Slurm hands out.
+std::uint16_t units_in(const std::string& setting) {
+    const auto parameters = lowercase(setting);
+    std::uint16_t units = 0;
+    for (auto word : split(parameters, ',')) {
+        if (word.ends_with("_memory")) {
+            units |= CR_MEMORY;
+            word.remove_suffix(std::string_view("_memory").size());
+        }
+        if (word == "cr_cpu") units |= CR_CPU;
+        if (word == "cr_core") units |= CR_CORE;
+        if (word == "cr_socket") units |= CR_SOCKET;
+    }
+    return units;
+}
+
 class Reader {
 public:
     explicit Reader(SlurmConf& conf) : conf_(conf) {}
@@ -90,6 +116,9 @@ public:
         const auto has = [&](const char* part) { return unit.find(part) != unit.npos; };
         inventory.allocates_cores = !has("cr_socket") && !has("cr_memory");
         inventory.allocates_memory = unit.empty() || has("memory");
+        conf_.particulars.nodes_may_join =
+            parse_digits<std::uint32_t>(conf_["MaxNodeCount"].text).value_or(0) >
+            conf_.specs.size();
         for (const auto& fields : partitions_) add_partition(fields);
         read_priorities();
     }
@@ -115,9 +144,11 @@ private:
                       gpus_in(text_in(fields, {"gres"})),
                       number_in(fields, "weight", 1),
                       conf_.features->emplace_back(text_in(fields, {"features", "feature"}))};
+        const auto for_gpus = gpu_core_count(fields);
         for (const auto& name : *names) {
             machine.name = name;
             spec.id = NodeId{static_cast<std::uint32_t>(conf_.specs.size())};
+            if (for_gpus > 0) conf_.particulars.gpu_cores[spec.id].count = for_gpus;
             conf_.inventory.nodes.push_back(machine);
             conf_.specs.push_back(spec);
             conf_.line_of_node.push_back(conf_.node_lines.size());
@@ -150,6 +181,10 @@ private:
     void add_partition(const Fields& fields) {
         const auto& name = fields.at("partitionname");
         conf_.inventory.partitions[name] = nodes_in(text_in(fields, {"nodes"}));
+        const auto units =
+            esp_parameters_in_force(units_in(conf_["SelectTypeParameters"].text),
+                                    units_in(text_in(fields, {"selecttypeparameters"})));
+        if ((units & CR_MEMORY) == 0) conf_.particulars.partitions_without_memory.insert(name);
         conf_.scheduler.priority_tiers[name] =
             number_in(fields, "prioritytier", number_in(fields, "priority", 1));
         if (lowercase(text_in(fields, {"oversubscribe", "shared"})) == "exclusive") {

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 
+#include "reserve/particulars.hpp"
 #include "reserve/queueing.hpp"
 #include "topology/files/finding.hpp"
 #include "topology/idle_cluster.hpp"
@@ -36,6 +37,7 @@ ConfFile read_conf_file(const std::filesystem::path& path);
 // What Espalier needs to know of slurm.conf.
 struct SlurmConf : ConfFile {
     Inventory inventory;
+    Particulars particulars;
     std::vector<NodeSpec> specs;  // by NodeId
     std::vector<Place> node_lines;
     std::vector<std::uint32_t> line_of_node;  // by NodeId: a position in `node_lines`

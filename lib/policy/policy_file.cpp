@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "policy/policy_file.hpp"
+
 #include <fmt/format.h>
 
 #include <exception>
@@ -6,7 +8,6 @@
 #include "policy/memory/section.hpp"
 #include "policy/mpi/section.hpp"
 #include "policy/placement_section.hpp"
-#include "policy/policy.hpp"
 #include "policy/pools/section.hpp"
 #include "policy/yaml_value.hpp"
 
@@ -20,12 +21,12 @@ Result<Mode> read_mode(const Value& value) {
         {{"active", Mode::active}, {"observe", Mode::observe}, {"off", Mode::off}});
 }
 
-Result<Policy> read_sections(const Value& root, const Site& site) {
+Result<Policy> read_sections(const Value& root, const Site& site, const Particulars& particulars) {
     Policy policy;
     const auto done = root.read_section({
         {"mode", [&](const Value& value) { return yaml::store(policy.mode, read_mode(value)); }},
         {"placement", [&](const Value& value) { return read_placement(value, site, policy); }},
-        {"pools", [&](const Value& value) { return read_pools(value, site, policy); }},
+        {"pools", [&](const Value& value) { return read_pools(value, site, particulars, policy); }},
         {"exclusive", [&](const Value& value) { return read_exclusive(value, site, policy); }},
         {"memory", [&](const Value& value) { return read_memory(value, site, policy); }},
         {"mpi", [&](const Value& value) { return read_mpi(value, site, policy); }},
@@ -36,7 +37,12 @@ Result<Policy> read_sections(const Value& root, const Site& site) {
 
 }  // namespace
 
-Result<Policy> parse_policy(std::string_view text, std::string_view file, const Site& site) try {
+Result<Policy> parse_policy(std::string_view text, std::string_view file, const Site& site) {
+    return parse_policy(text, file, site, {});
+}
+
+Result<Policy> parse_policy(std::string_view text, std::string_view file, const Site& site,
+                            const Particulars& particulars) try {
     if (text.size() > max_policy_bytes) {
         return tl::unexpected(yaml::error_at(
             file, 1,
@@ -45,7 +51,7 @@ Result<Policy> parse_policy(std::string_view text, std::string_view file, const 
     }
     const auto root = yaml::parse(text, file);
     if (!root) return tl::unexpected(root.error());
-    return read_sections(Value(**root, file), site);
+    return read_sections(Value(**root, file), site, particulars);
 } catch (const std::exception& error) {
     return tl::unexpected(
         yaml::error_at(file, 1, fmt::format("reading failed ({}); try again", error.what())));

@@ -26,12 +26,13 @@ Result<std::optional<std::string>> read_text(const fs::path& path) {
 }
 
 // Unset if there is no such file.
-Result<std::optional<PolicyFile>> read_policy(const fs::path& path, const Site& site) {
+Result<std::optional<PolicyFile>> read_policy(const fs::path& path, const Site& site,
+                                              const Particulars& particulars) {
     const auto read = read_text(path);
     if (!read) return tl::unexpected(read.error());
     const auto& text = *read;
     if (!text) return std::optional<PolicyFile>{};
-    auto policy = parse_policy(*text, path.native(), site);
+    auto policy = parse_policy(*text, path.native(), site, particulars);
     if (!policy) return tl::unexpected(policy.error());
     return PolicyFile{*text, std::move(*policy)};
 }
@@ -62,7 +63,7 @@ Result<LoadedPolicy> fall_back(const fs::path& file, const std::optional<Error>&
                     printable_path(file.native()));
 
     site.allow_removed_partitions = true;
-    const auto read = read_policy(copy, site);
+    const auto read = read_policy(copy, site, {});
     if (!read) {
         return failure(
             fmt::format("{} (the saved copy is unusable too: {})", cause, read.error().message));
@@ -78,8 +79,9 @@ Result<LoadedPolicy> fall_back(const fs::path& file, const std::optional<Error>&
 
 }  // namespace
 
-Result<LoadedPolicy> load_policy(const fs::path& file, const fs::path& copy, const Site& site) try {
-    const auto read = read_policy(file, site);
+Result<LoadedPolicy> load_policy(const fs::path& file, const fs::path& copy, const Site& site,
+                                 const Particulars& particulars) try {
+    const auto read = read_policy(file, site, particulars);
     if (!read) return fall_back(file, read.error(), copy, site);
     const auto& found = *read;
     if (!found) return fall_back(file, std::nullopt, copy, site);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "policy/policy.hpp"
+#include "policy/policy_file.hpp"
 
 namespace espalier {
 
@@ -20,6 +20,7 @@ struct LoadedPolicy {
 // Reads `file` and saves it as `copy`; where `file` is broken or missing, reads `copy` instead.
 // Fails if there is a policy but neither of the two can be used.
 Result<LoadedPolicy> load_policy(const std::filesystem::path& file,
-                                 const std::filesystem::path& copy, const Site& site);
+                                 const std::filesystem::path& copy, const Site& site,
+                                 const Particulars& particulars = {});
 
 }  // namespace espalier

@@ -26,18 +26,29 @@ std::set<const Division*> divisions_of(std::span<const NodeSpec> nodes,
     return divisions;
 }
 
-std::uint32_t usable_cores(const Division& division, const Access& access, bool own_core_spec) {
+std::uint32_t usable_cores(const Division& division, const Access& access, bool own_core_spec,
+                           std::span<const std::uint32_t> gpu_cores = {}) {
     std::set<std::uint32_t> lost(access.barred_cores.begin(), access.barred_cores.end());
     if (!own_core_spec)
         lost.insert(division.specialised_cores.begin(), division.specialised_cores.end());
-    return division.cores - lost.size();
+    lost.insert(gpu_cores.begin(), gpu_cores.end());
+    return division.cores - std::min<std::size_t>(division.cores, lost.size());
 }
 
-// On as many nodes as the job may have.
+std::span<const std::uint32_t> gpu_cores_on(NodeId node, const Restriction& restriction) {
+    if (restriction.gpu_cores == nullptr) return {};
+    const auto found = restriction.gpu_cores->find(node);
+    if (found == restriction.gpu_cores->end()) return {};
+    return found->second.cores;
+}
+
+// On as many nodes as the job may have, of which those that it names are some.
 std::uint64_t most_of(std::vector<Candidate> nodes, std::uint32_t Candidate::*resource,
                       std::uint32_t max_nodes) {
     const auto last = nodes.begin() + std::min<std::size_t>(nodes.size(), max_nodes);
-    std::ranges::nth_element(nodes, last, std::greater{}, resource);
+    std::ranges::nth_element(nodes, last, std::greater{}, [&](const Candidate& node) {
+        return std::pair(node.required, node.*resource);
+    });
     return std::accumulate(
         nodes.begin(), last, std::uint64_t{0},
         [&](std::uint64_t sum, const Candidate& node) { return sum + node.*resource; });
@@ -52,18 +63,40 @@ struct Lack {
     std::string offered;
 };
 
-// What each node of the job needs and none has.
-std::optional<Lack> lack_on_a_node(std::span<const NodeSpec> nodes, const NodeNeeds& needs) {
+// What each node of the job needs and none of these has.
+std::optional<Lack> lack_on_a_node(std::span<const NodeSpec> nodes, const NodeNeeds& needs,
+                                   std::string_view node_words) {
     if (nodes.empty()) return std::nullopt;
-    const auto cpus = std::max(needs.cpus, needs.cpus_per_task);
+    const auto lack = [&](std::uint64_t asked, std::uint64_t offered, std::string_view unit,
+                          const std::string& why) {
+        return Lack{fmt::format("{} on {}{}", amount(asked, unit), node_words, why),
+                    amount(offered, unit)};
+    };
+    const auto for_each = [](std::uint64_t asked, std::uint64_t each, std::string_view unit,
+                             std::string_view per) {
+        return fmt::format(" ({} for each of {})", amount(each, unit), amount(asked / each, per));
+    };
+    const auto cpus = std::max({needs.cpus, needs.cpus_per_task, 1U});
     const auto most_cpus = std::ranges::max(nodes, {}, &NodeSpec::cpus).cpus;
-    if (cpus > most_cpus)
-        return Lack{amount(cpus, "CPU") + " on one node", amount(most_cpus, "CPU")};
-    const auto memory = std::max(needs.memory_mb, needs.memory_mb_per_cpu * std::max(cpus, 1U));
-    const auto most_memory = std::ranges::max(nodes, {}, &NodeSpec::memory_mb).memory_mb;
-    if (memory > most_memory)
-        return Lack{amount(memory, "MB") + " on one node", amount(most_memory, "MB")};
-    return std::nullopt;
+    if (cpus > most_cpus) return lack(cpus, most_cpus, "CPU", "");
+    if (const auto for_gpus = std::uint64_t{needs.cpus_per_gpu} * needs.gpus; for_gpus > most_cpus)
+        return lack(for_gpus, most_cpus, "CPU",
+                    for_each(for_gpus, needs.cpus_per_gpu, "CPU", "GPU"));
+
+    const auto memory_on = [&](const NodeSpec& node) {
+        return std::max(least_memory_mb(node, needs), needs.memory_mb_per_cpu * cpus);
+    };
+    const auto has_enough = [&](const NodeSpec& node) { return memory_on(node) <= node.memory_mb; };
+    if (std::ranges::any_of(nodes, has_enough)) return std::nullopt;
+    const auto largest = std::ranges::max(nodes, {}, &NodeSpec::memory_mb);
+    const auto memory = memory_on(largest);
+    std::string why;
+    if (memory == needs.memory_mb_per_gpu * needs.gpus) {
+        why = for_each(memory, needs.memory_mb_per_gpu, "MB", "GPU");
+    } else if (memory > std::max(needs.memory_mb, needs.memory_mb_per_cpu * cpus)) {
+        why = for_each(memory, needs.memory_mb_per_cpu, "MB", "CPU");
+    }
+    return lack(memory, largest.memory_mb, "MB", why);
 }
 
 std::optional<Lack> lack_in_total(std::span<const NodeSpec> nodes, const NodeNeeds& needs,
@@ -90,6 +123,25 @@ std::optional<Lack> lack_in_total(std::span<const NodeSpec> nodes, const NodeNee
     return std::nullopt;
 }
 
+// Those that are `left` of the nodes that would suit the job but for the restriction.
+std::vector<NodeSpec> otherwise_suitable(std::span<const NodeSpec> left,
+                                         std::span<const Candidate> suitable) {
+    std::set<NodeId> ids;
+    for (const auto& candidate : suitable) ids.insert(candidate.node);
+    std::vector<NodeSpec> nodes;
+    std::ranges::copy_if(left, std::back_inserter(nodes),
+                         [&](const NodeSpec& node) { return ids.contains(node.id); });
+    return nodes;
+}
+
+std::optional<Lack> lack_on_a_named_node(std::span<const NodeSpec> nodes, const NodeNeeds& needs) {
+    for (const auto& node : nodes) {
+        if (!node.required) continue;
+        if (auto lack = lack_on_a_node({&node, 1}, needs, "a node that it names")) return lack;
+    }
+    return std::nullopt;
+}
+
 std::size_t usable_required(std::span<const NodeSpec> nodes, const NodeNeeds& needs) {
     return std::ranges::count_if(
         nodes, [&](const NodeSpec& node) { return node.required && idle_candidate(node, needs); });
@@ -107,10 +159,16 @@ std::vector<NodeSpec> restricted(std::span<const NodeSpec> nodes, const Restrict
     for (auto node : nodes) {
         if (!is_among(node.id, restriction)) continue;
         if (const auto* division = restriction.plan->division_of(node.id)) {
-            const auto& [access, cores] = sides.at(division);
+            const auto& [access, side_cores] = sides.at(division);
             if (!access.allowed) continue;
+            const auto for_gpus = gpu_cores_on(node.id, restriction);
+            const auto cores = for_gpus.empty() ? side_cores
+                                                : usable_cores(*division, access,
+                                                               restriction.own_core_spec, for_gpus);
             node.cpus = std::min(node.cpus, cores * std::max(node.threads_per_core, 1U));
-            node.memory_mb = std::min(node.memory_mb, access.memory_mb);
+            node.cpus_are_exact = !restriction.own_core_spec;
+            // A share has no memory where the cluster counts none, though a partition may.
+            if (access.memory_mb > 0) node.memory_mb = std::min(node.memory_mb, access.memory_mb);
         } else if (is_confined(restriction.pools, restriction.side)) {
             continue;
         }
@@ -169,7 +227,9 @@ Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& ne
     if ((!lack && !loses_required) || !could_hold(nodes, needs, request)) return {};
 
     const auto where = describe(restriction, nodes);
-    if (const auto on_a_node = lack_on_a_node(left, needs)) lack = on_a_node;
+    const auto suitable = otherwise_suitable(left, idle_candidates(nodes, needs));
+    if (const auto on_named = lack_on_a_named_node(suitable, needs)) lack = on_named;
+    if (const auto on_a_node = lack_on_a_node(suitable, needs, "one node")) lack = on_a_node;
     if (!lack) {
         return failure(
             fmt::format("the job does not fit {} on every node that it names; change --nodelist, "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/error.hpp"
+#include "reserve/particulars.hpp"
 #include "reserve/view.hpp"
 #include "topology/idle_cluster.hpp"
 
@@ -15,6 +16,7 @@ struct Restriction {
     Side side;
     bool own_core_spec = false;                // the nodes' specialised cores may be the job's
     const std::vector<bool>* among = nullptr;  // by NodeId
+    const std::map<NodeId, GpuCores>* gpu_cores = nullptr;  // for a job that has no right to them
 };
 
 // The nodes that are left to the job, each with the CPUs and the memory of its side.

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "reserve/particulars.hpp"
 #include "reserve/pool_scope.hpp"
 #include "reserve/share_maker.hpp"
 
@@ -17,18 +18,19 @@ struct Kinds {
     std::vector<std::size_t> by_node;
 };
 
-Kinds sort_into_kinds(const std::vector<Machine>& nodes) {
-    const auto shape = [](const Machine* node) {
-        return std::tie(node->sockets, node->cores_per_socket, node->memory_mb,
-                        node->specialised_cores);
+Kinds sort_into_kinds(const std::vector<Machine>& nodes, const Particulars& particulars) {
+    const auto shape = [&](NodeId id) {
+        const auto& node = nodes[index_of(id)];
+        const auto& for_gpus = particulars.gpu_cores_of(id);
+        return std::tie(node.sockets, node.cores_per_socket, node.memory_mb, node.specialised_cores,
+                        for_gpus.count, for_gpus.cores);
     };
-    const auto before = [&](const Machine* one, const Machine* other) {
-        return shape(one) < shape(other);
-    };
-    std::map<const Machine*, std::size_t, decltype(before)> known(before);
+    const auto before = [&](NodeId one, NodeId other) { return shape(one) < shape(other); };
+    std::map<NodeId, std::size_t, decltype(before)> known(before);
     Kinds kinds;
-    for (const auto& node : nodes) {
-        const auto [entry, is_new] = known.try_emplace(&node, known.size());
+    for (std::uint32_t at = 0; at < nodes.size(); ++at) {
+        const auto& node = nodes[at];
+        const auto [entry, is_new] = known.try_emplace(NodeId{at}, known.size());
         if (is_new) {
             kinds.divisions.push_back(
                 {node.sockets * node.cores_per_socket, node.specialised_cores, node.memory_mb, {}});
@@ -39,7 +41,7 @@ Kinds sort_into_kinds(const std::vector<Machine>& nodes) {
 }
 
 void lay(ShareMaker& maker, const std::vector<NodeId>& nodes, const Inventory& inventory,
-         Kinds& kinds) {
+         const Particulars& particulars, Kinds& kinds) {
     std::vector<std::size_t> unserved(kinds.divisions.size());
     for (const auto node : nodes) ++unserved[kinds.by_node[index_of(node)]];
     std::vector<std::size_t> becomes(kinds.divisions.size());
@@ -48,7 +50,8 @@ void lay(ShareMaker& maker, const std::vector<NodeId>& nodes, const Inventory& i
         if (const auto alike = std::exchange(unserved[kind], 0); alike > 0) {
             becomes[kind] = kind;
             auto division = kinds.divisions[kind];
-            if (auto share = maker.share_of(inventory.nodes[index_of(node)], division, alike)) {
+            if (auto share = maker.share_of(inventory.nodes[index_of(node)],
+                                            particulars.gpu_cores_of(node), division, alike)) {
                 division.shares.push_back(std::move(*share));
                 becomes[kind] = kinds.divisions.size();
                 kinds.divisions.push_back(std::move(division));
@@ -74,10 +77,26 @@ void drop_unused(Kinds& kinds) {
 
 }  // namespace
 
+const GpuCores& Particulars::gpu_cores_of(NodeId node) const {
+    // Never destroyed: slurmctld may call exit() while other threads are at work.
+    static const auto* const none = new GpuCores;
+    const auto found = gpu_cores.find(node);
+    return found != gpu_cores.end() ? found->second : *none;
+}
+
 PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
                     std::vector<PoolProblem>& problems) {
+    PoolFindings findings;
+    auto plan = plan_pools(pools, inventory, {}, findings);
+    problems.insert(problems.end(), findings.problems.begin(), findings.problems.end());
+    return plan;
+}
+
+PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
+                    const Particulars& particulars, PoolFindings& findings) {
+    auto& problems = findings.problems;
     PoolPlan plan;
-    auto kinds = sort_into_kinds(inventory.nodes);
+    auto kinds = sort_into_kinds(inventory.nodes, particulars);
     for (std::size_t at = 0; at < pools.size(); ++at) {
         const auto& pool = pools[at];
         plan.user_ids.push_back(user_ids_of(pool, inventory, problems));
@@ -88,9 +107,10 @@ PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
                      problems);
             continue;
         }
-        const auto nodes = nodes_of(pool, inventory, problems);
+        const auto nodes = nodes_of(pool, inventory, particulars, findings);
+        check_memory_is_counted(pool, nodes, inventory, particulars, problems);
         ShareMaker maker(pools, at, inventory, problems);
-        lay(maker, nodes, inventory, kinds);
+        lay(maker, nodes, inventory, particulars, kinds);
         maker.report();
         drop_unused(kinds);
     }

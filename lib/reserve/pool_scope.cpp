@@ -43,13 +43,29 @@ NodeSet in_partitions(const PoolSpec& pool, const Inventory& inventory, Problems
     return set;
 }
 
+// A lack of nodes is no mistake where more may join the running cluster.
+void complain_of_lack(const PoolSpec& pool, const std::string& key, const std::string& message,
+                      const Particulars& particulars, PoolFindings& findings) {
+    if (!particulars.nodes_may_join) return complain(pool, key, message, findings.problems);
+    complain(pool, key,
+             fmt::format("{} for now; dynamic nodes get the pool as they join, so correct this "
+                         "only if none will",
+                         split(message, ';').front()),
+             findings.warnings);
+}
+
 NodeSet in_hostlist(const PoolSpec& pool, const std::string& hostlist, const Inventory& inventory,
-                    Problems& problems) {
+                    const Particulars& particulars, PoolFindings& findings) {
     NodeSet set(inventory.nodes.size());
     if (const auto nodes = inventory.nodes_in(hostlist)) {
         mark(set, *nodes);
     } else {
-        complain(pool, "nodes", "nodes: " + printable_path(nodes.error()), problems);
+        const auto message = "nodes: " + printable_path(nodes.error());
+        if (nodes.error().starts_with(no_such_node)) {
+            complain_of_lack(pool, "nodes", message, particulars, findings);
+        } else {
+            complain(pool, "nodes", message, findings.problems);
+        }
         if (inventory.known_nodes_in) mark(set, inventory.known_nodes_in(hostlist));
     }
     return set;
@@ -76,10 +92,13 @@ void complain(const PoolSpec& pool, const std::string& key, std::string_view mes
     problems.push_back({pool.line_of(key), fmt::format("pool {}: {}", pool.name, message)});
 }
 
-std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory, Problems& problems) {
-    const auto known_problems = problems.size();
+std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
+                             const Particulars& particulars, PoolFindings& findings) {
+    auto& problems = findings.problems;
+    const auto known_findings = problems.size() + findings.warnings.size();
     const auto reachable = in_partitions(pool, inventory, problems);
-    const auto named = pool.nodes ? in_hostlist(pool, *pool.nodes, inventory, problems) : reachable;
+    const auto named =
+        pool.nodes ? in_hostlist(pool, *pool.nodes, inventory, particulars, findings) : reachable;
     check_gres(pool, inventory, problems);
 
     // Unless told, a gres pool keeps off nodes where no job could use it.
@@ -93,29 +112,49 @@ std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory, P
         nodes.push_back(NodeId{at});
     }
 
-    if (problems.size() > known_problems ||
+    if (problems.size() + findings.warnings.size() > known_findings ||
         std::ranges::any_of(nodes, [&](NodeId node) { return reachable[index_of(node)]; })) {
         return nodes;
     }
+    const auto lack = [&](const std::string& key, const std::string& message) {
+        complain_of_lack(pool, key, message, particulars, findings);
+    };
     if (!nodes.empty()) {
-        complain(pool, "nodes",
-                 fmt::format("none of its nodes is in partition {}, so no job could use it; change "
-                             "'nodes' or 'partitions'",
-                             list_choices(pool.partitions)),
-                 problems);
+        lack("nodes",
+             fmt::format("none of its nodes is in partition {}, so no job could use it; change "
+                         "'nodes' or 'partitions'",
+                         list_choices(pool.partitions)));
     } else if (needs_gres) {
-        complain(pool, "gres",
-                 fmt::format("it has no nodes, because none{} has {}; give the nodes their Gres in "
-                             "slurm.conf, or remove the pool",
-                             pool.partitions.empty() ? "" : " in its partitions",
-                             list_choices(pool.gres)),
-                 problems);
+        lack("gres",
+             fmt::format("it has no nodes, because none{} has {}; give the nodes their Gres in "
+                         "slurm.conf, or remove the pool",
+                         pool.partitions.empty() ? "" : " in its partitions",
+                         list_choices(pool.gres)));
     } else {
-        complain(pool, pool.nodes ? "nodes" : "partitions",
-                 "it has no nodes; name some with 'nodes', or add some to its partitions",
-                 problems);
+        lack(pool.nodes ? "nodes" : "partitions",
+             "it has no nodes; name some with 'nodes', or add some to its partitions");
     }
     return nodes;
+}
+
+void check_memory_is_counted(const PoolSpec& pool, std::span<const NodeId> nodes,
+                             const Inventory& inventory, const Particulars& particulars,
+                             Problems& problems) {
+    // Where the whole cluster counts none, ShareMaker says so.
+    if (pool.memory_mb.value_or(0) == 0 || !inventory.allocates_memory) return;
+    for (const auto& [name, members] : inventory.partitions) {
+        if (!particulars.partitions_without_memory.contains(name)) continue;
+        const auto shared = std::ranges::find_if(
+            members, [&](NodeId node) { return std::ranges::binary_search(nodes, node); });
+        if (shared == members.end()) continue;
+        complain(pool, "memory",
+                 fmt::format("partition {} does not count memory, so its jobs could take the "
+                             "pool's on node {}; remove 'memory', leave such nodes out with "
+                             "'nodes', or give the partition SelectTypeParameters=CR_Core_Memory",
+                             printable(name), inventory.nodes[index_of(*shared)].name),
+                 problems);
+        return;
+    }
 }
 
 std::vector<std::uint32_t> user_ids_of(const PoolSpec& pool, const Inventory& inventory,

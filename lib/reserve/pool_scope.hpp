@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "reserve/plan.hpp"
+#include "reserve/particulars.hpp"
 
 namespace espalier {
 
@@ -13,6 +13,11 @@ void complain(const PoolSpec& pool, const std::string& key, std::string_view mes
 
 // The nodes that a pool is meant for, in order, whether or not it fits them.
 std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
+                             const Particulars& particulars, PoolFindings& findings);
+
+// A job in a partition that does not count memory could take what the pool has asked for.
+void check_memory_is_counted(const PoolSpec& pool, std::span<const NodeId> nodes,
+                             const Inventory& inventory, const Particulars& particulars,
                              std::vector<PoolProblem>& problems);
 
 std::vector<std::uint32_t> user_ids_of(const PoolSpec& pool, const Inventory& inventory,

@@ -64,8 +64,8 @@ ShareMaker::ShareMaker(std::span<const PoolSpec> pools, std::size_t pool,
     }
 }
 
-std::optional<Share> ShareMaker::share_of(const Machine& node, const Division& division,
-                                          std::size_t alike) {
+std::optional<Share> ShareMaker::share_of(const Machine& node, const GpuCores& for_gpus,
+                                          const Division& division, std::size_t alike) {
     alike_ = alike;
     std::vector<bool> free(division.cores, true);
     strike(free, division.specialised_cores);
@@ -79,7 +79,7 @@ std::optional<Share> ShareMaker::share_of(const Machine& node, const Division& d
         if (!memory_fits(node, division, memory_mb)) return std::nullopt;
     }
     for (const auto& share : division.shares) strike(free, share.cores);
-    return Share{position_, cores_on(node, division, free), memory_mb};
+    return Share{position_, cores_on(node, for_gpus, division, std::move(free)), memory_mb};
 }
 
 bool ShareMaker::cores_fit(const Machine& node, const Division& division, std::uint32_t usable) {
@@ -159,9 +159,35 @@ const Hardware* ShareMaker::recorded_hardware(const Machine& node, std::uint32_t
     return hardware;
 }
 
-std::vector<std::uint32_t> ShareMaker::cores_on(const Machine& node, const Division& division,
-                                                const std::vector<bool>& free) {
+std::vector<std::uint32_t> ShareMaker::cores_on(const Machine& node, const GpuCores& for_gpus,
+                                                const Division& division, std::vector<bool> free) {
     const auto* recorded = recorded_hardware(node, division.cores);
+    auto anywhere = choose(node, recorded, free);
+    // Slurm hands restricted cores out in whole groups, so even a pool for jobs with GPUs can use
+    // them only if it has them all.
+    const bool members_have_gpus = pool_.gres.size() == 1 && selects(pool_, {"gpu"});
+    if (for_gpus.count == 0 ||
+        (members_have_gpus && std::ranges::includes(anywhere, for_gpus.cores)))
+        return anywhere;
+
+    strike(free, for_gpus.cores);
+    auto open = static_cast<std::uint32_t>(std::count(free.begin(), free.end(), true));
+    if (for_gpus.cores.empty()) open -= std::min(open, for_gpus.count);
+    if (open >= pool_.cores) return choose(node, recorded, free);
+    if (!members_have_gpus) {
+        note(
+            Cause::gpu_cores,
+            {"cores",
+             fmt::format("it asks for {} core{}, but RestrictedCoresPerGPU keeps {} of node {} "
+                         "for jobs with GPUs, which leaves it {}",
+                         pool_.cores, pool_.cores == 1 ? "" : "s", for_gpus.count, node.name, open),
+             "lower one of the two, or leave such nodes out with 'nodes'"});
+    }
+    return anywhere;
+}
+
+std::vector<std::uint32_t> ShareMaker::choose(const Machine& node, const Hardware* recorded,
+                                              const std::vector<bool>& free) {
     const auto [entry, is_new] = chosen_.try_emplace({node.sockets, free});
     if (is_new) {
         const auto hardware =

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "reserve/plan.hpp"
+#include "reserve/particulars.hpp"
 
 namespace espalier {
 
@@ -15,13 +15,22 @@ public:
 
     // Unset if it does not fit beside the shares that `division` has. `alike` counts the nodes
     // that this one stands for.
-    std::optional<Share> share_of(const Machine& node, const Division& division, std::size_t alike);
+    std::optional<Share> share_of(const Machine& node, const GpuCores& for_gpus,
+                                  const Division& division, std::size_t alike);
 
     // Adds one problem for each cause, with the first node that had it.
     void report();
 
 private:
-    enum class Cause { cores, no_core_left, memory, no_memory_left, other_machine, no_gpu };
+    enum class Cause {
+        cores,
+        no_core_left,
+        gpu_cores,
+        memory,
+        no_memory_left,
+        other_machine,
+        no_gpu
+    };
     struct Misfit {
         std::string key, cause, remedy;
         std::size_t nodes = 0;
@@ -30,8 +39,10 @@ private:
     bool cores_fit(const Machine& node, const Division& division, std::uint32_t usable);
     bool memory_fits(const Machine& node, const Division& division, std::uint64_t memory_mb);
     const Hardware* recorded_hardware(const Machine& node, std::uint32_t cores);
-    std::vector<std::uint32_t> cores_on(const Machine& node, const Division& division,
-                                        const std::vector<bool>& free);
+    std::vector<std::uint32_t> cores_on(const Machine& node, const GpuCores& for_gpus,
+                                        const Division& division, std::vector<bool> free);
+    std::vector<std::uint32_t> choose(const Machine& node, const Hardware* recorded,
+                                      const std::vector<bool>& free);
     std::string earlier_pools(const Division& division) const;
     void note(Cause cause, const Misfit& misfit);
 

@@ -2,7 +2,9 @@
 #include "topology/idle_cluster.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <set>
 #include <vector>
 
 namespace espalier {
@@ -34,7 +36,19 @@ bool may_satisfy(std::string_view features, std::string_view constraint) {
 struct GresEntry {
     std::string_view kind;
     std::uint32_t count = 1;
+    std::string_view type;
+    bool is_clear = true;  // false for "4G", which may be a count or a type, and for flags
 };
+
+bool starts_with_digit(std::string_view word) {
+    return std::isdigit(static_cast<unsigned char>(word.front())) != 0;
+}
+
+bool same_name(std::string_view one, std::string_view other) {
+    return std::ranges::equal(one, other, [](unsigned char left, unsigned char right) {
+        return std::tolower(left) == std::tolower(right);
+    });
+}
 
 std::vector<GresEntry> gres_entries(std::string_view resources) {
     std::vector<GresEntry> entries;
@@ -52,16 +66,61 @@ std::vector<GresEntry> gres_entries(std::string_view resources) {
         // A last part that is no number is a type, as in "gpu:2080ti", and means one.
         const auto* end = parts.back().data() + parts.back().size();
         std::uint32_t count = 1;
-        if (std::from_chars(parts.back().data(), end, count).ptr != end) count = 1;
-        entries.push_back({parts.front(), count});
+        const bool counted = std::from_chars(parts.back().data(), end, count).ptr == end;
+        const auto names = parts.size() - (counted ? 1 : 0);
+        const bool is_clear = (counted || !starts_with_digit(parts.back())) && names <= 2 &&
+                              std::ranges::count(parts, "no_consume") == 0;
+        entries.push_back(
+            {parts.front(), counted ? count : 1, is_clear && names == 2 ? parts[1] : "", is_clear});
     }
     return entries;
 }
 
+// The most that a node may have of a kind. Only GPUs go by their type, since shares of a GPU take
+// theirs from gres.conf.
+std::uint64_t most_gres(const std::vector<GresEntry>& node, std::string_view kind,
+                        std::string_view type) {
+    std::uint64_t most = 0;
+    for (const auto& entry : node) {
+        if (!same_name(entry.kind, kind)) continue;
+        if (!entry.is_clear) return unlimited;
+        if (kind != "gpu" || type.empty() || entry.type.empty() || same_name(entry.type, type))
+            most += entry.count;
+    }
+    return most;
+}
+
+// Unset if the node lacks some of the job's GRES.
+std::optional<std::uint32_t> usable_gpus(const NodeSpec& node, const NodeNeeds& needs) {
+    std::uint64_t gpus = node.gpus;
+    if (node.gres && !(needs.gres.empty() && needs.gpu_type.empty())) {
+        const auto have = gres_entries(*node.gres);
+        for (const auto& wanted : gres_entries(needs.gres)) {
+            if (most_gres(have, wanted.kind, wanted.type) < wanted.count) return std::nullopt;
+        }
+        if (!needs.gpu_type.empty()) gpus = std::min(gpus, most_gres(have, "gpu", needs.gpu_type));
+    }
+    if (needs.cpus_per_gpu > 0)
+        gpus = std::min<std::uint64_t>(gpus, node.cpus / needs.cpus_per_gpu);
+    if (needs.memory_mb_per_gpu > 0)
+        gpus = std::min(gpus, node.memory_mb / needs.memory_mb_per_gpu);
+    if (gpus < needs.gpus) return std::nullopt;
+    return static_cast<std::uint32_t>(gpus);
+}
+
 }  // namespace
 
+std::uint64_t least_memory_mb(const NodeSpec& node, const NodeNeeds& needs) {
+    const auto threads = std::max(node.threads_per_core, 1U);
+    const auto charged_cpus =
+        node.cpus_are_exact ? node.cpus / threads * std::min(threads, needs.charged_threads) : 0;
+    return std::max({needs.memory_mb, needs.memory_mb_per_gpu * needs.gpus,
+                     needs.memory_mb_per_cpu * charged_cpus});
+}
+
 std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& needs) {
-    if (node.cpus < needs.cpus || node.memory_mb < needs.memory_mb || node.gpus < needs.gpus ||
+    const auto gpus = usable_gpus(node, needs);
+    if (!gpus || node.cpus < needs.cpus || node.memory_mb < least_memory_mb(node, needs) ||
         !may_satisfy(node.features, needs.constraint)) {
         return std::nullopt;
     }
@@ -75,14 +134,14 @@ std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& n
     if (needs.cpus_per_task > 0) {
         auto tasks = cpus / needs.cpus_per_task;
         if (needs.gpus_per_task > 0) {
-            tasks = std::min<std::uint64_t>(tasks, node.gpus / needs.gpus_per_task);
+            tasks = std::min<std::uint64_t>(tasks, *gpus / needs.gpus_per_task);
         }
         cpus = tasks * needs.cpus_per_task;
     }
     if (cpus == 0) return std::nullopt;
     return Candidate{.node = node.id,
                      .cpus = static_cast<std::uint32_t>(cpus),
-                     .gpus = node.gpus,
+                     .gpus = *gpus,
                      .required = node.required,
                      .weight = node.weight,
                      .cores = cores,
@@ -96,6 +155,21 @@ std::uint32_t gpus_in(std::string_view resources) {
         if (entry.kind == "gpu") most = std::max(most, entry.count);
     }
     return most;
+}
+
+NodeNeeds with_gpu_terms(NodeNeeds needs, std::span<const std::string_view> lists,
+                         std::uint32_t cpus_per_gpu, std::uint64_t memory_mb_per_gpu) {
+    std::set<std::string_view> types;
+    for (const auto list : lists) {
+        for (const auto& entry : gres_entries(list)) {
+            if (entry.kind == "gpu") types.insert(entry.type);
+        }
+    }
+    if (types.size() == 1) needs.gpu_type = *types.begin();
+    needs.cpus_per_gpu = cpus_per_gpu;
+    needs.memory_mb_per_gpu = memory_mb_per_gpu;
+    if (memory_mb_per_gpu > 0) needs.memory_mb = needs.memory_mb_per_cpu = 0;
+    return needs;
 }
 
 std::vector<std::string> gres_kinds_in(std::string_view resources) {

@@ -6,9 +6,12 @@
 #include <dlfcn.h>
 
 #include "compat/callbacks.h"
+#include "compat/header_check.h"
 #include "compat/slurm_private.h"
 
 static bool select_attached;
+static bool submissions_are_readable;
+static void* stock_select;
 static int (*stock_node_init)(void);
 static int (*stock_reconfigure)(void);
 static int (*stock_job_begin)(job_record_t*);
@@ -40,6 +43,7 @@ ESP_EXPORT bool espalier_attach_select(void* stock) {
 #if ESP_SINCE(26, 5)
     if (!FIND(stock, job_mem_reduce)) return false;
 #endif
+    stock_select = stock;
     select_attached = FIND(stock, node_init) && FIND(stock, reconfigure) &&
                       FIND(stock, job_begin) && FIND(stock, job_fini) && FIND(stock, job_resized) &&
                       FIND(stock, job_expand) && esp_attach_job_test(stock) &&
@@ -53,11 +57,23 @@ ESP_EXPORT bool espalier_attach_topology(void* stock) {
 }
 
 int espalier_attach_job_submit(void) {
-    if (select_attached) return SLURM_SUCCESS;
-    log_missing_shadow("select_cons_tres.so", "SelectType=select/cons_tres");
+    submissions_are_readable = esp_messages_match_headers();
+    if (submissions_are_readable) {
+        if (select_attached) return SLURM_SUCCESS;
+        log_missing_shadow("select_cons_tres.so", "SelectType=select/cons_tres");
+    }
     // A running 22.05 loads job_submit plugins on `scontrol reconfigure`, but not select plugins.
     // Failing there would not stop the controller; it would make it refuse every job.
     return job_list ? SLURM_SUCCESS : SLURM_ERROR;
+}
+
+bool esp_submissions_are_readable(void) {
+    return submissions_are_readable;
+}
+
+// Returning an error would make Slurm advise a clean start, which loses every job.
+static void stop_unless(bool may_run) {
+    if (!may_run) fatal("espalier: not starting; the error above has the remedy");
 }
 
 ESP_EXPORT int espalier_stop(void) {
@@ -67,6 +83,10 @@ ESP_EXPORT int espalier_stop(void) {
 
 // Slurm calls this whenever it has read slurm.conf and topology.conf.
 ESP_EXPORT int espalier_select_p_node_init(void) {
+    static bool started;
+    stop_unless(started || (esp_messages_match_headers() && esp_cluster_matches_headers() &&
+                            esp_jobs_match_headers()));
+    started = true;
     if (esp_tree_lacks_shadow()) {
         log_missing_shadow("topology_tree.so", "TopologyPlugin=topology/tree");
         fatal("espalier: not starting without the topology shadow");
@@ -76,9 +96,10 @@ ESP_EXPORT int espalier_select_p_node_init(void) {
             "espalier: its job options are ignored; add espalier to JobSubmitPlugins in "
             "slurm.conf");
     }
-    // Returning an error would make Slurm advise a clean start, which loses every job.
-    if (!esp_on_configured()) fatal("espalier: not starting; the error above has the remedy");
-    return stock_node_init();
+    stop_unless(esp_on_configured());
+    const int status = stock_node_init();
+    stop_unless(status != SLURM_SUCCESS || esp_tables_match_headers(stock_select));
+    return status;
 }
 
 ESP_EXPORT int espalier_select_p_job_begin(job_record_t* job) {
@@ -89,6 +110,8 @@ ESP_EXPORT int espalier_select_p_job_begin(job_record_t* job) {
 
 ESP_EXPORT int espalier_select_p_reconfigure(void) {
     const int status = stock_reconfigure();
+    // The first node or partition may have come only now.
+    if (!esp_cluster_matches_headers()) fatal("espalier: stopping; the error above has the remedy");
     esp_on_cluster_changed();
     return status;
 }

@@ -32,6 +32,16 @@ static inline void esp_node_use(const node_info_t* node, uint16_t* cpus, uint64_
 #endif
 }
 
+// The cores that RestrictedCoresPerGPU keeps, as in "0-1,4-5", once the node has registered.
+static inline const char* esp_gpu_core_ranges(const node_info_t* node) {
+#if ESP_RESTRICTS_CORES
+    return node->gpu_spec;
+#else
+    (void)node;
+    return NULL;
+#endif
+}
+
 // Null for the cluster's default.
 static inline const char* esp_topology_name(const partition_info_t* partition) {
 #if ESP_SEVERAL_TOPOLOGIES

@@ -85,6 +85,14 @@ size_t esp_node_specialised_cores(uint32_t number, uint32_t* cores) {
     return count;
 }
 
+bool esp_nodes_may_join(void) {
+    for (int number = 0; number < node_record_count; number++) {
+        const node_record_t* node = node_record_table_ptr[number];
+        if (!node || IS_NODE_DYNAMIC_NORM(node)) return true;
+    }
+    return false;
+}
+
 // Those that exist. The caller frees the name of the first that does not with free().
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
     if (!list || !*list) return NULL;
@@ -140,18 +148,16 @@ esp_settings esp_settings_read(void) {
     static const char key[] = "bf_min_prio_reserve=";
     const char* setting = xstrcasestr(slurm_conf.sched_params, key);
     const long long priority = setting ? strtoll(setting + strlen(key), NULL, 10) : 0;
-    return (esp_settings){.allocates_cores = slurm_conf.select_type_param & (CR_CORE | CR_CPU),
-                          .allocates_memory = slurm_conf.select_type_param & CR_MEMORY,
+    return (esp_settings){.allocates_cores = esp_select_parameters(NULL) & (CR_CORE | CR_CPU),
+                          .allocates_memory = esp_select_parameters(NULL) & CR_MEMORY,
                           .gres_types = text_or_empty(slurm_conf.gres_plugins),
                           .min_priority_to_reserve = MAX(priority, 0),
                           .priorities_are_flat = priorities_are_flat()};
 }
 
-// Slurm ignores a partition's own parameters on a cluster that hands out single CPUs.
 uint16_t esp_select_parameters(const part_record_t* partition) {
-    const uint16_t cluster = slurm_conf.select_type_param;
-    if (!partition || !partition->cr_type || !(cluster & (CR_SOCKET | CR_CORE))) return cluster;
-    return (cluster & ~(CR_SOCKET | CR_CORE | CR_MEMORY)) | partition->cr_type;
+    return esp_parameters_in_force(slurm_conf.select_type_param,
+                                   partition ? partition->cr_type : 0);
 }
 
 bool esp_partition_counts_memory(const esp_partition* partition) {

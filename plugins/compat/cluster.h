@@ -35,6 +35,9 @@ bool esp_node_read(uint32_t number, esp_node* node);
 // Writes them in order and returns how many. `cores` has room for all of the node's.
 size_t esp_node_specialised_cores(uint32_t number, uint32_t* cores);
 
+// MaxNodeCount has room for dynamic nodes, whether or not they have taken it.
+bool esp_nodes_may_join(void);
+
 // The known nodes of a hostlist. Where it is not one, or names a node that does not exist, returns
 // false and writes that name, or nothing, into `unknown`. `numbers` has room for every node.
 bool esp_hostlist_read(const char* list, uint32_t* numbers, size_t* count, char* unknown,

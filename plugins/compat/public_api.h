@@ -25,6 +25,14 @@ static inline slurm_step_id_t esp_step_id(uint32_t job, uint32_t step) {
 #define ESP_JOB_ID(job) ((job).job_id)
 #endif
 
+// The CR_* bits by which cons_tres tests a partition's jobs. It ignores the partition's own on a
+// cluster that hands out single CPUs. 22.05 fills in the cluster's default late.
+static inline uint16_t esp_parameters_in_force(uint16_t cluster, uint16_t partition) {
+    if (!cluster) cluster = CR_CORE | CR_MEMORY;
+    if (!partition || !(cluster & (CR_SOCKET | CR_CORE))) return cluster;
+    return (cluster & ~(CR_SOCKET | CR_CORE | CR_MEMORY)) | partition;
+}
+
 // ESP_JOB_ARGUMENT is for slurm_load_job() and slurm_notify_job(). From 26.05 a job that gives only
 // its tasks is recorded as a range of nodes, with a flag.
 #if ESP_SINCE(26, 5)

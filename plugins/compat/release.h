@@ -11,6 +11,9 @@
 // In a tree, 22.05 takes no heavier node, and boots none, just to reach the top of a node range.
 #define ESP_RANGE_STAYS_LIGHT (!ESP_SINCE(23, 2))
 
+// From 24.05 a node may keep cores for jobs with GPUs.
+#define ESP_RESTRICTS_CORES ESP_SINCE(24, 5)
+
 // From 25.05 each partition may have a topology of its own, by topology.yaml.
 #define ESP_SEVERAL_TOPOLOGIES ESP_SINCE(25, 5)
 

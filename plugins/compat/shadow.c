@@ -7,10 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/slurm_private.h"
+#include "compat/conf_check.h"
 
-// Exported under this name by every Slurm program and by libslurm.
+// Exported under these names by every Slurm program and by libslurm.
 extern void slurm_error(const char* format, ...) __attribute__((format(printf, 1, 2)));
+extern void slurm_fatal(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
 static void* stock;
 static void* controller;
@@ -69,6 +70,12 @@ static bool inside_controller(void) {
 }
 
 int esp_shadow_init(const char* file_name, uint32_t id, const char* attach_function) {
+    char how[96];
+    if (!esp_conf_matches(how, sizeof how)) {
+        if (inside_controller()) slurm_fatal(ESP_OTHER_HEADERS, "slurm_conf_t", how);
+        slurm_error(ESP_OTHER_HEADERS, "slurm_conf_t", how);
+        return SLURM_ERROR;
+    }
     stock = open_stock(file_name, id);
     if (!stock) return SLURM_ERROR;
     if (inside_controller()) controller = open_controller();

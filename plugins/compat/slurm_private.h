@@ -103,12 +103,15 @@ bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, 
 const char* esp_environment_get(char* const* entries, uint32_t count, const char* name);
 void esp_environment_set(char*** entries, uint32_t* count, const char* name, const char* value);
 uint32_t esp_node_gpus(const node_record_t* node);
+bool esp_submissions_are_readable(void);
 bool esp_attach_offers(void* stock_plugin);
 bool esp_attach_switch_table(void* stock_plugin);
 bool esp_plugin_is_tree(void* stock_plugin);
 bool esp_tree_lacks_shadow(void);
+const void* esp_switch_records(size_t topology);
 #if ESP_SEVERAL_TOPOLOGIES
 bool esp_context_is_tree(const topology_ctx_t* context);
+const void* esp_tree_context(size_t topology);
 #endif
 bool esp_attach_job_test(void* stock_plugin);
 bool esp_attach_reservations(void* stock_plugin);

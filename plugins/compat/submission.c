@@ -3,6 +3,7 @@
 
 #include "compat/attach.h"
 #include "compat/callbacks.h"
+#include "compat/cluster.h"
 #include "compat/memory_notes.h"
 #include "compat/submission_private.h"
 
@@ -15,6 +16,7 @@ static void finish(esp_submission* submission) {
 }
 
 int espalier_job_submit(void* description, char** message) {
+    if (!esp_submissions_are_readable()) return SLURM_SUCCESS;
     esp_submission submission = {.job = description, .message = message};
     const bool accepted = esp_on_submission(&submission);
     finish(&submission);
@@ -39,11 +41,18 @@ static int modify(void* changes, void* job, uint32_t user) {
 }
 
 int espalier_job_modify(void* changes, void* job, uint32_t user) {
-    const int status = modify(changes, job, user);
+    const int status = esp_submissions_are_readable() ? modify(changes, job, user) : SLURM_SUCCESS;
     // Without accounting, Slurm takes whatever is left there as the failure of a change of
     // partition.
     errno = 0;
     return status;
+}
+
+static char* qos_names(const job_record_t* job) {
+#if ESP_SINCE(24, 11)
+    if (job->qos_list && job->details->qos_req) return job->details->qos_req;
+#endif
+    return job->qos_ptr ? job->qos_ptr->name : NULL;
 }
 
 // Only what this file reads. The texts stay the job's.
@@ -63,13 +72,15 @@ esp_submission* esp_submission_like(const esp_job* queued) {
         .mem_per_tres = record->mem_per_tres,
         .min_cpus = details->min_cpus,
         .min_nodes = details->min_nodes,
+        .ntasks_per_core = details->mc_ptr ? details->mc_ptr->ntasks_per_core : NO_VAL16,
         .ntasks_per_node = details->ntasks_per_node,
+        .ntasks_per_socket = details->mc_ptr ? details->mc_ptr->ntasks_per_socket : NO_VAL16,
         .num_tasks = details->num_tasks,
         .overcommit = details->overcommit,
         .partition = record->partition,
         .pn_min_cpus = MIN(details->pn_min_cpus, NO_VAL16),
         .pn_min_memory = esp_memory_is_default(record) ? NO_VAL64 : details->pn_min_memory,
-        .qos = record->qos_ptr ? record->qos_ptr->name : NULL,
+        .qos = qos_names(record),
         .req_nodes = details->req_nodes,
         .req_switch = record->req_switch,
         .shared = ESP_TAKES_WHOLE_NODES(details) ? JOB_SHARED_NONE : NO_VAL16,
@@ -99,6 +110,44 @@ static uint64_t default_memory(const esp_partition* partition) {
     return own ? own : slurm_conf.def_mem_per_cpu;
 }
 
+static int is_default_of_type(void* entry, void* type) {
+    return ((const job_defaults_t*)entry)->type == *(const uint16_t*)type;
+}
+
+static uint64_t default_per_gpu(const part_record_t* partition, uint16_t type) {
+    esp_list* lists[] = {partition ? partition->job_defaults_list : NULL,
+                         slurm_conf.job_defaults_list};
+    for (size_t at = 0; at < 2; at++) {
+        const job_defaults_t* found =
+            lists[at] ? list_find_first(lists[at], is_default_of_type, &type) : NULL;
+        if (found) return found->value;
+    }
+    return 0;
+}
+
+// Into a queued job Slurm writes the default of the last partition tried, without this prefix.
+static const char* if_asked_for(const char* per_gres) {
+    return xstrncmp(per_gres, "gres", 4) == 0 ? per_gres : NULL;
+}
+
+// Under a cap on memory Slurm rewrites the job's CPUs and memory.
+static bool is_taken_as_written(const part_record_t* partition) {
+    return partition && !esp_memory_is_capped(partition);
+}
+
+// Zero wherever Slurm may give an exclusive job fewer cores than the node has for it.
+static uint32_t charged_threads(const job_desc_msg_t* job, const part_record_t* partition) {
+    if (!is_taken_as_written(partition) || partition->max_cpus_per_node != INFINITE ||
+        given16(job->sockets_per_node) || given16(job->cores_per_socket) ||
+        given16(job->ntasks_per_socket) || (job->overcommit != 0 && job->overcommit != NO_VAL8)) {
+        return 0;
+    }
+    const bool may_leave_threads = given16(job->threads_per_core) ||
+                                   given16(job->ntasks_per_core) ||
+                                   (slurm_conf.select_type_param & CR_ONE_TASK_PER_CORE);
+    return may_leave_threads ? 1 : UINT32_MAX;
+}
+
 esp_submitted_job esp_submission_read(esp_submission* submission, const esp_partition* partition) {
     const job_desc_msg_t* job = submission->job;
     if (!submission->required) submission->required = esp_nodes_named(job->req_nodes, NULL);
@@ -107,7 +156,11 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
     uint64_t memory = job->pn_min_memory;
     if (by_default) memory = job->mem_per_tres ? 0 : default_memory(partition);
     const bool per_cpu = (memory & MEM_PER_CPU) != 0;
-    const bool memory_counts = (slurm_conf.select_type_param & CR_MEMORY) != 0;
+    const bool memory_counts = esp_partition_counts_memory(partition);
+    const part_record_t* record = (const part_record_t*)partition;
+    const bool gpus_set_memory = by_default && memory_counts;
+    const bool gpus_set_cpus = job->cpus_per_task == NO_VAL16 && !job->cpus_per_tres &&
+                               !given16(job->ntasks_per_tres) && is_taken_as_written(record);
     return (esp_submitted_job){
         .user = job->user_id,
         .min_nodes = given32(job->min_nodes),
@@ -127,13 +180,21 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .all_memory = (memory & ~MEM_PER_CPU) == 0 && !job->mem_per_tres,
         .memory_mb = per_cpu || !memory_counts ? 0 : memory,
         .memory_mb_per_cpu = per_cpu && memory_counts ? memory & ~MEM_PER_CPU : 0,
+        .charged_threads = charged_threads(job, record),
         .constraint = text_or_empty(job->features),
         .gres_per_job = text_or_empty(job->tres_per_job),
         .gres_per_node = text_or_empty(job->tres_per_node),
         .gres_per_socket = text_or_empty(job->tres_per_socket),
         .gres_per_task = text_or_empty(job->tres_per_task),
         .required = nodes_of(submission->required),
-        .excluded = nodes_of(submission->excluded)};
+        .excluded = nodes_of(submission->excluded),
+        .cpus_per_gres = if_asked_for(job->cpus_per_tres),
+        .memory_per_gres = gpus_set_memory ? if_asked_for(job->mem_per_tres) : NULL,
+        .default_cpus_per_gpu =
+            gpus_set_cpus ? MIN(default_per_gpu(record, JOB_DEF_CPU_PER_GPU), UINT16_MAX) : 0,
+        .default_memory_mb_per_gpu = gpus_set_memory && !job->mem_per_tres
+                                         ? default_per_gpu(record, JOB_DEF_MEM_PER_GPU)
+                                         : 0};
 }
 
 // A closed partition may send its jobs on to another.

@@ -26,6 +26,7 @@ typedef struct {
     bool all_memory;
     uint64_t memory_mb;  // only where the site accounts for memory
     uint64_t memory_mb_per_cpu;
+    uint32_t charged_threads;  // as in NodeNeeds, if the job is exclusive
     const char* constraint;
     const char* gres_per_job;
     const char* gres_per_node;
@@ -33,6 +34,11 @@ typedef struct {
     const char* gres_per_task;
     const esp_nodes* required;
     const esp_nodes* excluded;
+    // The rest counts only for a job that asks for GPUs. The job's own lists may be null.
+    const char* cpus_per_gres;
+    const char* memory_per_gres;
+    uint32_t default_cpus_per_gpu;
+    uint64_t default_memory_mb_per_gpu;
 } esp_submitted_job;
 
 // A pending job that has a partition, as if it were submitted again.
@@ -43,7 +49,7 @@ void esp_submission_free(esp_submission* submission);
 esp_submitted_job esp_submission_read(esp_submission* submission, const esp_partition* partition);
 
 typedef struct {
-    const char* qos;
+    const char* qos;  // from 24.11 a job may give several, joined by commas
     const char* account;
 } esp_accounting;
 

@@ -92,10 +92,13 @@ bool esp_topology_is_flat(size_t topology) {
     return contexts[topology] && is_flat(plugin_of(contexts[topology]));
 }
 
-static switch_table table_of(size_t topology) {
+const void* esp_tree_context(size_t topology) {
     const topology_ctx_t* context = contexts[topology];
-    const tree_context_t* tree =
-        context && esp_context_is_tree(context) ? context->plugin_ctx : NULL;
+    return context && esp_context_is_tree(context) ? context->plugin_ctx : NULL;
+}
+
+static switch_table table_of(size_t topology) {
+    const tree_context_t* tree = esp_tree_context(topology);
     return tree ? (switch_table){tree->switch_table, tree->switch_count} : (switch_table){0};
 }
 
@@ -175,6 +178,10 @@ bool esp_plugin_is_tree(void* stock_plugin) {
 
 bool esp_range_stays_light(void) {
     return ESP_RANGE_STAYS_LIGHT;
+}
+
+const void* esp_switch_records(size_t topology) {
+    return table_of(topology).records;
 }
 
 size_t esp_switch_count(size_t topology) {

@@ -10,10 +10,23 @@
 #include "policy/pool_refusal.hpp"
 #include "policy/refusal.hpp"
 #include "policy/terms.hpp"
+#include "policy/text.hpp"
 #include "reserve/among.hpp"
 
 namespace espalier::controller {
 namespace {
+
+std::vector<std::string> gres_kinds_of(const esp_submitted_job& job) {
+    return gres_kinds_in(fmt::format("{},{},{},{}", job.gres_per_job, job.gres_per_node,
+                                     job.gres_per_socket, job.gres_per_task));
+}
+
+// Or for a share of one.
+bool asks_for_gpus(const esp_submitted_job& job) {
+    return std::ranges::any_of(gres_kinds_of(job), [](const std::string& kind) {
+        return kind == "gpu" || kind == "mps" || kind == "shard";
+    });
+}
 
 class FitCheck {
 public:
@@ -35,41 +48,50 @@ public:
         std::optional<Error> first_refusal;
         bool fits = false;
         for (const auto* partition : std::span(partitions, count)) {
-            const auto verdict = in(partition);
-            fits |= verdict.has_value();
-            if (!verdict && !first_refusal) first_refusal = verdict.error();
+            const auto job = esp_submission_read(submission_, partition);
+            for (const auto& pool : memberships(job, partition)) {
+                const auto verdict =
+                    pool ? in(partition, job, *pool) : failure("--core-pool: " + pool.error());
+                fits |= verdict.has_value();
+                if (!verdict && !first_refusal) first_refusal = verdict.error();
+            }
         }
         if (!fits && first_refusal) return tl::unexpected(*first_refusal);
         return fit_;
     }
 
 private:
-    tl::expected<Membership, std::string> membership(const esp_submitted_job& job,
-                                                     const esp_partition* partition) const {
-        if (site_.policy.pools.empty() && record_.core_pool.empty()) return Membership{};
+    // One for each QOS that the job asks for.
+    std::vector<tl::expected<Membership, std::string>> memberships(
+        const esp_submitted_job& job, const esp_partition* partition) const {
+        if (site_.policy.pools.empty() && record_.core_pool.empty()) return {Membership{}};
         const auto accounting = esp_submission_accounting(submission_, partition);
-        const auto gres = fmt::format("{},{},{},{}", job.gres_per_job, job.gres_per_node,
-                                      job.gres_per_socket, job.gres_per_task);
-        return find_membership(site_.policy.pools, site_.plan,
-                               {esp_partition_name(partition), accounting.qos, accounting.account,
-                                job.user, gres_kinds_in(gres), record_.core_pool});
+        std::vector<tl::expected<Membership, std::string>> found;
+        for (const auto qos : split(accounting.qos, ',')) {
+            auto pool = find_membership(site_.policy.pools, site_.plan,
+                                        {esp_partition_name(partition), qos, accounting.account,
+                                         job.user, gres_kinds_of(job), record_.core_pool});
+            const bool is_new = pool ? std::ranges::count(found, pool) == 0 : found.empty();
+            if (is_new) found.push_back(std::move(pool));
+        }
+        return found;
     }
 
-    Result<void> in(const esp_partition* partition) {
+    Result<void> in(const esp_partition* partition, esp_submitted_job job, Membership pool) {
         const std::string name = esp_partition_name(partition);
-        auto job = esp_submission_read(submission_, partition);
-        const auto pool = membership(job, partition);
-        if (!pool) return failure("--core-pool: " + pool.error());
 
         // A rule for several nodes can only give a job more, so here it counts in the job's favour.
-        const bool whole = wholeness_of(record_, site_.policy, name) != Wholeness::never;
+        const auto wholeness = wholeness_of(record_, site_.policy, name);
+        const bool whole = wholeness != Wholeness::never;
         if (whole && job.memory_is_default) job.memory_mb = job.memory_mb_per_cpu = 0;
         const bool exclusive =
             job.exclusive || job.specialises_cores || esp_partition_is_exclusive(partition);
-        const Restriction restriction{site_.policy.pools, &site_.plan,
-                                      side_of(*pool, record_, {exclusive, job.all_memory}, whole),
+        const Restriction restriction{site_.policy.pools,
+                                      &site_.plan,
+                                      side_of(pool, record_, {exclusive, job.all_memory}, whole),
                                       job.specialises_cores,
-                                      record_.among.empty() ? nullptr : &among_};
+                                      record_.among.empty() ? nullptr : &among_,
+                                      asks_for_gpus(job) ? nullptr : &site_.particulars.gpu_cores};
         const auto divisions = site_.divisions_in(name);
         const bool leaves_cores =
             would_leave_cores(divisions, site_.policy.pools, restriction.side);
@@ -82,9 +104,11 @@ private:
                            esp_submission_layout_is_dictated(submission_, partition, has_span));
         const bool confined = may_exclude(confinement, site_.fabric_in(partition));
         const bool tell_of_pool = leaves_cores && (job.exclusive || record_.whole_nodes);
-        if (!confined && divisions.empty() && !*pool && restriction.among == nullptr) return {};
+        if (!confined && divisions.empty() && !pool && restriction.among == nullptr) return {};
 
-        const auto needs = needs_of(job);
+        auto needs = needs_of(job);
+        if (exclusive || wholeness == Wholeness::always)
+            needs.charged_threads = job.charged_threads;
         const auto request = request_of(job);
         const auto known = site_.inventory.partitions.find(name);
         // Most jobs fit the first few nodes, which saves reading thousands.

@@ -12,7 +12,7 @@ struct Fit {
     bool inside = false;                   // the job is confined to that pool
 };
 
-// Fails only if the job is impossible in every partition that it asks for.
+// Fails only if the job is impossible in every partition and QOS that it asks for.
 Result<Fit> check_fit(esp_submission* submission, const JobRecord& record, const SiteState& site);
 
 }  // namespace espalier::controller

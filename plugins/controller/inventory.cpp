@@ -6,6 +6,7 @@
 #include <array>
 
 #include "compat/cluster.h"
+#include "compat/gpu_cores.h"
 #include "policy/text.hpp"
 
 namespace espalier::controller {
@@ -49,7 +50,7 @@ tl::expected<std::vector<NodeId>, std::string> nodes_in(const std::string& list)
     }
     if (unknown[0] != 0)
         return tl::unexpected(
-            fmt::format("there is no node '{}'; sinfo lists the nodes", printable(unknown.data())));
+            fmt::format("{} '{}'; sinfo lists the nodes", no_such_node, printable(unknown.data())));
     return tl::unexpected(
         fmt::format("'{}' is not a hostlist of this cluster's size; write one like n[1-4],n7",
                     printable(list)));
@@ -95,6 +96,23 @@ Inventory read_inventory() {
     return inventory;
 }
 
+Particulars read_particulars() {
+    Particulars particulars;
+    for (std::uint32_t number = 0; number < esp_node_limit(); ++number) {
+        const auto count = esp_gpu_core_count(number);
+        if (count == 0) continue;
+        std::vector<std::uint32_t> cores(esp_gpu_cores_list(number, nullptr));
+        esp_gpu_cores_list(number, cores.data());
+        particulars.gpu_cores[NodeId{number}] = {count, std::move(cores)};
+    }
+    for (const auto* partition : partitions()) {
+        if (!esp_partition_counts_memory(partition))
+            particulars.partitions_without_memory.insert(esp_partition_name(partition));
+    }
+    particulars.nodes_may_join = esp_nodes_may_join();
+    return particulars;
+}
+
 SchedulerSettings read_scheduler_settings() {
     const auto site = esp_settings_read();
     SchedulerSettings settings{{}, site.min_priority_to_reserve, site.priorities_are_flat};
@@ -110,7 +128,8 @@ std::optional<NodeSpec> read_node(NodeId id) {
     esp_node node;
     if (!esp_node_read(index_of(id), &node)) return std::nullopt;
     return NodeSpec{id,        node.cpus,   node.threads_per_core, node.memory_mb,
-                    node.gpus, node.weight, node.features};
+                    node.gpus, node.weight, node.features,         false,
+                    node.gres};
 }
 
 }  // namespace espalier::controller

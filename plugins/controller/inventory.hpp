@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compat/handles.h"
+#include "reserve/particulars.hpp"
 #include "reserve/queueing.hpp"
 #include "topology/idle_cluster.hpp"
 
@@ -13,6 +14,7 @@ std::vector<NodeId> node_list(const esp_nodes* nodes);
 
 // Its functions ask Slurm, and so need the controller's locks.
 Inventory read_inventory();
+Particulars read_particulars();
 
 SchedulerSettings read_scheduler_settings();
 

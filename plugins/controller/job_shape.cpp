@@ -2,6 +2,7 @@
 #include "controller/job_shape.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "compat/cluster.h"
 #include "controller/inventory.hpp"
@@ -24,14 +25,24 @@ NodeNeeds needs_of(const esp_submitted_job& job) {
     const bool in_tasks = !job.overcommit && job.cpus <= std::uint64_t{job.tasks} * task_cpus;
     const auto node_tasks =
         job.overcommit ? 0 : std::min(job.tasks_per_node, job.tasks > 0 ? job.tasks : unlimited);
-    return {.cpus = std::max(job.cpus_per_node, node_tasks * task_cpus),
-            .cpus_per_task = in_tasks ? task_cpus : 0,
-            .threads_per_core = job.threads_per_core,
-            .memory_mb = job.memory_mb,
-            .memory_mb_per_cpu = job.memory_mb_per_cpu,
-            .gpus = std::max(gpus_in(job.gres_per_node), std::min(gpus_in(job.gres_per_job), 1U)),
-            .gpus_per_task = gpus_in(job.gres_per_task),
-            .constraint = job.constraint};
+    NodeNeeds needs{
+        .cpus = std::max(job.cpus_per_node, node_tasks * task_cpus),
+        .cpus_per_task = in_tasks ? task_cpus : 0,
+        .threads_per_core = job.threads_per_core,
+        .memory_mb = job.memory_mb,
+        .memory_mb_per_cpu = job.memory_mb_per_cpu,
+        .gpus = std::max({gpus_in(job.gres_per_node), gpus_in(job.gres_per_socket),
+                          gpus_in(job.gres_per_task), std::min(gpus_in(job.gres_per_job), 1U)}),
+        .gpus_per_task = gpus_in(job.gres_per_task),
+        .constraint = job.constraint,
+        .gres = job.gres_per_node};
+    if (needs.gpus == 0) return needs;
+    const auto for_each_gpu = [](const char* list) { return list != nullptr ? gpus_in(list) : 0; };
+    const std::array<std::string_view, 4> lists{job.gres_per_job, job.gres_per_node,
+                                                job.gres_per_socket, job.gres_per_task};
+    return with_gpu_terms(
+        needs, lists, std::max(for_each_gpu(job.cpus_per_gres), job.default_cpus_per_gpu),
+        std::max<std::uint64_t>(for_each_gpu(job.memory_per_gres), job.default_memory_mb_per_gpu));
 }
 
 std::vector<NodeSpec> nodes_for(const esp_submitted_job& job, std::span<const NodeId> partition,

@@ -63,7 +63,8 @@ Result<LoadedPolicy> read_policy(const Inventory& inventory) {
     for (const auto& [name, nodes] : inventory.partitions) partitions.push_back(name);
     return load_policy(
         file, std::filesystem::path(esp_state_folder()) / "espalier.yaml.saved",
-        Site{.partitions = partitions, .inventory = &inventory, .memory = read_memory_site()});
+        Site{.partitions = partitions, .inventory = &inventory, .memory = read_memory_site()},
+        read_particulars());
 }
 
 void survey_cluster(SiteState& state) {
@@ -83,8 +84,13 @@ void survey_cluster(SiteState& state) {
 }
 
 void lay_out_pools(SiteState& state) {
-    std::vector<PoolProblem> problems;
-    state.plan = plan_pools(state.policy.pools, state.inventory, problems);
+    state.particulars = read_particulars();
+    if (!state.policy.pools.empty() && !state.particulars.gpu_cores.empty())
+        state.gpu_cores_note.reset(esp_gpu_cores_take_note(), esp_gpu_cores_free_note);
+    PoolFindings findings;
+    state.plan = plan_pools(state.policy.pools, state.inventory, state.particulars, findings);
+    auto& problems = findings.problems;
+    problems.insert(problems.end(), findings.warnings.begin(), findings.warnings.end());
     for (const auto& [name, nodes] : state.inventory.partitions) {
         std::set<const Division*> divisions;
         for (const auto node : nodes) divisions.insert(state.plan.division_of(node));
@@ -185,7 +191,10 @@ bool reload_site() {
 }
 
 void follow_moved_nodes() {
-    if (esp_nodes_have_moved()) refresh_site();
+    const auto state = site();
+    const auto* note = state ? state->gpu_cores_note.get() : nullptr;
+    if (esp_nodes_have_moved() || (note != nullptr && esp_gpu_cores_have_changed(note)))
+        refresh_site();
 }
 
 void refresh_site() {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "compat/gpu_cores.h"
 #include "controller/inventory.hpp"
 #include "policy/policy.hpp"
 #include "topology/fabric.hpp"
@@ -19,6 +20,8 @@ struct SiteState {
     bool mixed_nodes = false;
 
     Inventory inventory;
+    Particulars particulars;
+    std::shared_ptr<esp_gpu_cores_note> gpu_cores_note;  // null where no pool depends on them
     PoolPlan plan;
     std::map<std::string, std::vector<const Division*>, std::less<>> divisions_by_partition;
     Queueing queueing;
@@ -46,7 +49,8 @@ bool reload_site();
 // Lays the same policy over nodes or partitions that may have changed.
 void refresh_site();
 
-// Does that if a node has changed switches, which leaves pools and the books as they are.
+// Does that if a node has changed switches, or has registered with cores for its GPUs. Neither
+// changes which pools a node has, so the books stay as they are.
 void follow_moved_nodes();
 
 }  // namespace espalier::controller

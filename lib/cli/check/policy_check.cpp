@@ -8,6 +8,7 @@
 #include "cli/jobs/planning.hpp"
 #include "cli/site_policy.hpp"
 #include "policy/file_io.hpp"
+#include "policy/policy_file.hpp"
 #include "policy/text.hpp"
 #include "topology/files/surroundings.hpp"
 
@@ -28,8 +29,9 @@ void add_error(std::string_view message, const std::string& path, Findings& find
 
 void advise(const Policy& policy, const SlurmConf& conf, const std::string& path,
             Findings& findings) {
-    std::vector<PoolProblem> none;
-    const auto plan = plan_pools(policy.pools, conf.inventory, none);
+    PoolFindings laid;
+    const auto plan = plan_pools(policy.pools, conf.inventory, conf.particulars, laid);
+    for (const auto& warning : laid.warnings) findings.warn({path, warning.line}, warning.message);
     auto advice = check_exclusive_partitions(policy.pools, plan, conf.inventory, conf.scheduler);
     for (auto& line : check_queueing(policy.pools, conf.inventory, conf.scheduler).advice) {
         advice.push_back(std::move(line));
@@ -95,7 +97,8 @@ PolicyCheck check_policy(const std::string& path, bool named, const SlurmConf* c
         auto& names = site.partitions.emplace();
         for (const auto& each : conf->inventory.partitions) names.push_back(each.first);
     }
-    auto policy = parse_policy(text.value_or(""), path, site);
+    auto policy = parse_policy(text.value_or(""), path, site,
+                               conf != nullptr ? conf->particulars : Particulars{});
     if (!policy) {
         add_error(policy.error().message, path, check.findings);
         for (const auto& each : policy.error().further) add_error(each, path, check.findings);

@@ -35,7 +35,13 @@ public:
           job_(job),
           partition_(std::move(partition)),
           needs_(needs_of(job)),
-          request_(request_of(job)) {}
+          request_(request_of(job)) {
+        const bool is_known = scene.inventory.partitions.contains(partition_);
+        if (is_known ? scene.particulars.partitions_without_memory.contains(partition_)
+                     : !scene.inventory.allocates_memory) {
+            needs_.memory_mb = needs_.memory_mb_per_cpu = 0;
+        }
+    }
 
     Result<void> check_pools() {
         return prepare().and_then(
@@ -143,20 +149,13 @@ private:
                 spec.memory_mb =
                     std::min(spec.memory_mb, whole_mb - std::min(whole_mb, load.used_memory_mb));
             }
-            auto candidate =
-                idle_candidate(spec, scene_.inventory.allocates_memory ? needs_ : without_memory());
+            auto candidate = idle_candidate(spec, needs_);
             if (!candidate) continue;
             candidate->idle = used == 0;
             candidate->spare_gpus = spec.gpus - std::min(spec.gpus, gpus_in(job_.gres_per_node));
             found.push_back(*candidate);
         }
         return found;
-    }
-
-    NodeNeeds without_memory() const {
-        auto needs = needs_;
-        needs.memory_mb = needs.memory_mb_per_cpu = 0;
-        return needs;
     }
 
     Result<std::vector<NodeId>> solve(When when, unsigned limit) const {

@@ -9,7 +9,6 @@
 #include "policy/pools/memory_size.hpp"
 #include "policy/pools/names.hpp"
 #include "policy/text.hpp"
-#include "reserve/plan.hpp"
 
 namespace espalier {
 namespace {
@@ -121,7 +120,8 @@ Result<PoolSpec> read_pool(const Value& item, const Site& site) {
 
 }  // namespace
 
-Result<void> read_pools(const Value& value, const Site& site, Policy& policy) {
+Result<void> read_pools(const Value& value, const Site& site, const Particulars& particulars,
+                        Policy& policy) {
     const auto items = value.sections();
     if (!items) return tl::unexpected(items.error());
     if (items->size() > max_pools) {
@@ -148,9 +148,9 @@ Result<void> read_pools(const Value& value, const Site& site, Policy& policy) {
 
     // The saved copy was sound when it was accepted, and must outlive changes to the cluster.
     if (site.inventory != nullptr && !site.allow_removed_partitions) {
-        std::vector<PoolProblem> problems;
-        plan_pools(pools, *site.inventory, problems);
-        for (const auto& problem : problems) {
+        PoolFindings findings;
+        plan_pools(pools, *site.inventory, particulars, findings);
+        for (const auto& problem : findings.problems) {
             gather(outcome, value.error_on(problem.line, problem.message));
         }
     }

@@ -3,10 +3,12 @@
 
 #include "policy/policy.hpp"
 #include "policy/yaml_value.hpp"
+#include "reserve/particulars.hpp"
 
 namespace espalier {
 
-Result<void> read_pools(const yaml::Value& value, const Site& site, Policy& policy);
+Result<void> read_pools(const yaml::Value& value, const Site& site, const Particulars& particulars,
+                        Policy& policy);
 Result<void> read_exclusive(const yaml::Value& value, const Site& site, Policy& policy);
 
 }  // namespace espalier

@@ -1,6 +1,7 @@
 test('reserve', executable('reserve-test',
   'accounting_test.cpp',
   'layout_test.cpp',
+  'particulars_test.cpp',
   'plan_test.cpp',
   'section_test.cpp',
   'selection_test.cpp',
