@@ -18,23 +18,31 @@ static const node_record_t* node_at(uint32_t number) {
 }
 
 #if ESP_RESTRICTS_CORES
-#define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
-#define OPEN_CORES(node) ((node)->gpu_spec_bitmap)
-#else
-#define CORES_PER_GPU(node) 0
-#define OPEN_CORES(node) NULL
-#endif
 
 static uint32_t cores_per_gpu(uint32_t number) {
     const node_record_t* node = node_at(number);
-    return node ? CORES_PER_GPU(node) : 0;
+    return node ? node->res_cores_per_gpu : 0;
 }
 
 // A set bit is a core that any job may have. Null until the node registers.
 static bitstr_t* open_cores(uint32_t number) {
     const node_record_t* node = node_at(number);
-    return node ? OPEN_CORES(node) : NULL;
+    return node ? node->gpu_spec_bitmap : NULL;
 }
+
+#else
+
+static uint32_t cores_per_gpu(uint32_t number) {
+    (void)number;
+    return 0;
+}
+
+static bitstr_t* open_cores(uint32_t number) {
+    (void)number;
+    return NULL;
+}
+
+#endif
 
 uint32_t esp_gpu_core_count(uint32_t number) {
     const uint32_t each = cores_per_gpu(number);

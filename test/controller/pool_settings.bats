@@ -164,4 +164,6 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
     refused_with '8 7 special' -c8
     restart_controller
     refused_with '8 7 special' -c8
+    reconfigure
+    refused_with '8 7 special' -c8
 }
