@@ -10,8 +10,6 @@ std::uint64_t less(std::uint64_t amount, std::uint64_t taken) {
     return amount - std::min(amount, taken);
 }
 
-}  // namespace
-
 Access confined_access(const Division& division, std::size_t pool) {
     Access access;
     access.allowed = access.sees_rest = false;
@@ -27,8 +25,10 @@ Access confined_access(const Division& division, std::size_t pool) {
     return access;
 }
 
+}  // namespace
+
 bool is_confined(std::span<const PoolSpec> pools, const Side& side) {
-    return side.pool && pools[*side.pool].confine;
+    return side.pool && (pools[*side.pool].confine || side.keeps_to_pool);
 }
 
 Access access_to(const Division& division, std::span<const PoolSpec> pools, const Side& side) {

@@ -11,9 +11,10 @@ namespace espalier {
 // Which side of the pools a job is on, and what it wants of a node.
 struct Side {
     Membership pool;
-    bool all_cores = false;   // an exclusive job
-    bool all_memory = false;  // --mem=0
-    bool strict = false;      // no node that a pool would share with it
+    bool all_cores = false;      // an exclusive job
+    bool all_memory = false;     // --mem=0
+    bool strict = false;         // no node that a pool would share with it
+    bool keeps_to_pool = false;  // a member, as if its pool confined it
 };
 
 // What a side may use of the nodes of one division.
@@ -32,9 +33,6 @@ struct Access {
 };
 
 bool is_confined(std::span<const PoolSpec> pools, const Side& side);
-
-// The pool's own share and no more, as if the pool confined its members.
-Access confined_access(const Division& division, std::size_t pool);
 
 // A node without pools is wholly open to a side that is not confined, and closed to one that is.
 Access access_to(const Division& division, std::span<const PoolSpec> pools, const Side& side);

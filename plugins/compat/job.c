@@ -11,6 +11,10 @@ bool esp_job_is_pending(const esp_job* job) {
     return IS_JOB_PENDING(job_record_of(job));
 }
 
+bool esp_job_is_completing(const esp_job* job) {
+    return IS_JOB_COMPLETING(job_record_of(job));
+}
+
 bool esp_job_may_be_requeued(const esp_job* job) {
     const job_record_t* record = job_record_of(job);
     return record->batch_flag && !IS_JOB_COMPLETE(record) && !IS_JOB_CANCELLED(record);
@@ -117,6 +121,8 @@ esp_submitted_job esp_job_read_request(const esp_job* job) {
         .excluded = nodes_of(details->exc_node_bitmap)};
 }
 
+_Static_assert(ESP_SHARING_BY_DEFAULT == NO_VAL8, "no whole nodes, and no wish to share");
+
 esp_job_traits esp_job_read_traits(const esp_job* job) {
     const job_record_t* record = job_record_of(job);
     const esp_job_details* details = record->details;
@@ -133,7 +139,7 @@ esp_job_traits esp_job_read_traits(const esp_job* job) {
         .exclusive = whole || by_partition,
         .asked_exclusive = details && ESP_TAKES_WHOLE_NODES(details) && !by_partition,
         .keeps_others_out = details && details->share_res == 0,
-        .sharing = details ? details->whole_node << 8 | details->share_res : NO_VAL8,
+        .sharing = details ? details->whole_node << 8 | details->share_res : ESP_SHARING_BY_DEFAULT,
         .all_memory = details && details->pn_min_memory == 0 && !record->mem_per_tres,
         .specialises_cores = details && details->core_spec != NO_VAL16,
         .core_spec = details ? details->core_spec : NO_VAL16};
@@ -157,4 +163,8 @@ uint32_t esp_job_priority(const esp_job* job) {
 
 bool esp_job_priority_is_fixed(const esp_job* job) {
     return job_record_of(job)->direct_set_prio;
+}
+
+bool esp_priorities_are_recalculated(void) {
+    return xstrcmp(slurm_conf.priority_type, "priority/basic") != 0;
 }

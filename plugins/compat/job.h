@@ -9,6 +9,7 @@ ESP_BEGIN_C
 
 uint32_t esp_job_id(const esp_job* job);
 bool esp_job_is_pending(const esp_job* job);
+bool esp_job_is_completing(const esp_job* job);
 bool esp_job_may_be_requeued(const esp_job* job);  // of one that is ending
 const esp_nodes* esp_job_nodes(const esp_job* job);
 
@@ -56,12 +57,15 @@ typedef struct {
     uint16_t core_spec;
 } esp_job_traits;
 
+enum { ESP_SHARING_BY_DEFAULT = 0xfe };
+
 // No text is null.
 esp_job_traits esp_job_read_traits(const esp_job* job);
 
 // Zero for a job that is held.
 uint32_t esp_job_priority(const esp_job* job);
 bool esp_job_priority_is_fixed(const esp_job* job);
+bool esp_priorities_are_recalculated(void);  // from time to time, by the priority plugin
 
 typedef struct {
     uint32_t node;

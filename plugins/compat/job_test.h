@@ -58,6 +58,7 @@ uint32_t esp_test_wanted_nodes(const esp_job_test* test);
 bool esp_test_can_preempt(const esp_job_test* test);
 bool esp_test_may_suspend(esp_job_test* test, uint32_t job_id);
 bool esp_test_may_take_busy_cores(const esp_job_test* test);
+bool esp_some_jobs_share_cores(void);  // or have done so since the last reconfiguration
 bool esp_test_is_of_preferred_nodes(const esp_job_test* test);
 
 // How many alternatives of the job's constraint such a trial can be run on.

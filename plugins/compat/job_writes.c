@@ -44,6 +44,12 @@ void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec) {
     if (details) details->core_spec = core_spec ? *core_spec : NO_VAL16;
 }
 
+void esp_job_tell_siblings_of_exclusiveness(esp_job* job) {
+    job_record_t* record = job_record_of(job);
+    if (record->fed_details && record->details && record->details->whole_node == 0)
+        ESP_TAKE_WHOLE_NODES(record->details);
+}
+
 void esp_job_drop_default_memory(esp_job* job) {
     job_record_t* record = job_record_of(job);
     if (esp_memory_is_default(record)) record->details->pn_min_memory = 0;

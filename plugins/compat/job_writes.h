@@ -12,11 +12,15 @@ ESP_BEGIN_C
 void esp_job_set_variable(esp_job* job, const char* name, const char* value);
 void esp_job_set_comment(esp_job* job, const char* text);
 
-// Not while the job runs: Slurm counts the jobs on a node that do not share it, up at their start
-// and down at their end. `sharing` is a value of esp_job_traits.
+// Not while the job runs or is completing: Slurm counts by these fields at the start, and counts
+// back at the end. `sharing` is a value of esp_job_traits.
 void esp_job_set_sharing(esp_job* job, uint16_t sharing);
 void esp_job_set_exclusive(esp_job* job, bool exclusive);
 void esp_job_set_core_spec(esp_job* job, const uint16_t* core_spec);
+
+// For an exclusive job that ran as a shared one and is ending. If it is requeued, a federation
+// copies it to the other clusters as soon as its epilog ends. Does nothing outside a federation.
+void esp_job_tell_siblings_of_exclusiveness(esp_job* job);
 
 // Steps would otherwise be held to the site's default for each CPU.
 void esp_job_drop_default_memory(esp_job* job);

@@ -38,7 +38,7 @@ esp_request esp_offer_request(const esp_offer* offer) {
                            .cpus = details->min_cpus,
                            .exclusive = ESP_TAKES_WHOLE_NODES(details),
                            .prefers_busy_nodes = offer->prefers_busy_nodes};
-    // Each node gets a task, and a GPU if the job wants a total of them.
+    // Each node gets a task. After 22.05 it also gets a GPU, if the job wants a total of them.
     if (given32(details->num_tasks) && !(ESP_HOOK_IN_TOPOLOGY && details->ntasks_per_node)) {
         request.max_nodes = MIN(request.max_nodes, details->num_tasks);
     }
@@ -46,7 +46,7 @@ esp_request esp_offer_request(const esp_offer* offer) {
     if (by_job) {
         const uint64_t total = ((const gres_job_state_t*)by_job->gres_data)->gres_per_job;
         request.gpus = MIN(total, UINT32_MAX);
-        request.max_nodes = MIN(request.max_nodes, request.gpus);
+        if (ESP_HOOK_IN_TOPOLOGY) request.max_nodes = MIN(request.max_nodes, request.gpus);
     }
     request.max_nodes = MAX(request.max_nodes, MIN(request.min_nodes, offer->max_nodes));
 

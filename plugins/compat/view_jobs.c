@@ -23,6 +23,18 @@ bool esp_test_may_take_busy_cores(const esp_job_test* test) {
            (slurm_conf.preempt_mode & PREEMPT_MODE_GANG);
 }
 
+static bool has_sharing_jobs(const part_res_record_t* part) {
+    return part->row &&
+           (oversubscribes(part->part_ptr) || (part->part_ptr->max_share & SHARED_FORCE));
+}
+
+bool esp_some_jobs_share_cores(void) {
+    for (const part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
+        if (has_sharing_jobs(part)) return true;
+    }
+    return false;
+}
+
 bool esp_view_competes(const esp_applied_view* applied, const esp_holding_cursor* at) {
     const esp_viewed_node* viewed = esp_view_find(applied, at->number);
     if (!viewed || !viewed->rule) return true;
@@ -98,6 +110,14 @@ typedef struct {
     bool claim_on_node;  // to keep out jobs that share cores
 } hidden_parts;
 
+static bool competes_on_any(const esp_applied_view* applied, bitstr_t* nodes,
+                            const job_record_t* running) {
+    for (esp_holding_cursor at = esp_holdings_of(running); esp_next_holding(&at);) {
+        if (bit_test(nodes, at.number) && esp_view_competes(applied, &at)) return true;
+    }
+    return false;
+}
+
 static void hide_running_job(esp_applied_view* applied, job_record_t* running, hidden_parts parts) {
     const esp_view* view = applied->view;
     job_resources_t* resources = running->job_resrcs;
@@ -130,13 +150,11 @@ static void raise_claim(esp_applied_view* applied, bitstr_t* nodes, job_record_t
     job_resources_t* resources = running->job_resrcs;
     if (!IS_JOB_RUNNING(running) || !resources || resources->node_req >= claim) return;
     const uint32_t rise = claim - resources->node_req;
-    bool competes = false;
+    if (!competes_on_any(applied, nodes, running)) return;
     for (esp_holding_cursor at = esp_holdings_of(running); esp_next_holding(&at);) {
-        if (!bit_test(nodes, at.number)) continue;
-        if ((*esp_node_usage)[at.number].node_state + rise > UINT16_MAX) return;
-        competes = competes || esp_view_competes(applied, &at);
+        const uint32_t state = (*esp_node_usage)[at.number].node_state;
+        if (bit_test(nodes, at.number) && state + rise > UINT16_MAX) return;
     }
-    if (!competes) return;
     for (esp_holding_cursor at = esp_holdings_of(running); esp_next_holding(&at);) {
         uint16_t* state = &(*esp_node_usage)[at.number].node_state;
         if (bit_test(nodes, at.number)) ESP_CHANGE(applied, *state, *state + rise);
@@ -181,7 +199,11 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
             other->job_resrcs->node_req == NODE_CR_AVAILABLE) {
             raise_claim(applied, test->nodes, other, NODE_CR_ONE_ROW);
         }
-        if (hides) hide_running_job(applied, other, parts);
+        // A job has one claim for all its nodes. Hidden on some, it would never leave the others.
+        hidden_parts of_job = parts;
+        if (parts.claim_on_node && depth.looks_ahead)
+            of_job.claim_on_node = !competes_on_any(applied, test->nodes, other);
+        if (hides) hide_running_job(applied, other, of_job);
     }
     list_iterator_destroy(each);
 }

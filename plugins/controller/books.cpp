@@ -51,7 +51,8 @@ void add_if_closed(ClosedJobs& closed, esp_job* job, const SiteState& site) {
     const JobNotes notes(job, site);
     if (!notes.record().closed) return;
     closed.all.insert(esp_job_id(job));
-    if (notes.record().core_spec) closed.with_idle_cores.insert(esp_job_id(job));
+    const bool has_all_cores = notes.record().exclusive || notes.gets_whole_nodes();
+    if (notes.record().core_spec || !has_all_cores) closed.with_idle_cores.insert(esp_job_id(job));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ const Ledger& pool_ledger(const SiteState& site);
 // Running jobs whose nodes Espalier keeps closed to their own side.
 struct ClosedJobs {
     std::set<std::uint32_t> all;
-    std::set<std::uint32_t> with_idle_cores;  // by --core-spec
+    std::set<std::uint32_t> with_idle_cores;  // on their own side, as by --core-spec
 };
 const ClosedJobs& closed_jobs(const SiteState& site);
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "compat/job.h"
+#include "compat/job_writes.h"
 #include "compat/submission.h"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
@@ -104,9 +105,10 @@ void esp_on_job_end(esp_job* job) {
         book_end(job);
         const auto state = site();
         if (!state) return;
-        // Slurm may be about to requeue it.
-        const bool has_stale_comment = esp_job_comment(job) && esp_job_may_be_requeued(job);
-        if (has_stale_comment || has_borrowed_fields(JobNotes(job, *state).record()))
+        const JobNotes notes(job, *state);
+        const bool may_return = esp_job_may_be_requeued(job);
+        if (may_return && notes.record().exclusive) esp_job_tell_siblings_of_exclusiveness(job);
+        if ((may_return && esp_job_comment(job)) || has_borrowed_fields(notes.record()))
             tidy_job_soon(esp_job_id(job));
     });
 }
@@ -120,7 +122,7 @@ void esp_on_job_update(esp_job* job, bool sets_priority) {
         const auto state = site();
         if (!state) return;
         JobNotes notes(job, *state);
-        give_fields_back(notes);
+        give_fields_back(notes, *state);
         // What an operator sets stands, even if it is the priority that Espalier would give back.
         auto record = notes.record();
         if (sets_priority) record.priority.reset();

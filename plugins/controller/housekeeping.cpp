@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/housekeeping.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -25,16 +26,20 @@ constexpr Clock::duration last_pause = 8s;
 // However many held jobs arrive, searching takes at most a fiftieth of the time.
 constexpr int pause_per_search_time = 50;
 
+constexpr Clock::duration pause_for_epilogs = 500ms;
+
 struct Chores {
     std::set<std::uint32_t> jobs;
+    std::set<std::uint32_t> completing = {};  // to come back to
     bool search = false;
     Clock::duration search_time{};
 };
 
-void tidy(esp_job* job, const SiteState& site) {
+void tidy(esp_job* job, const SiteState& site, Chores& chores) {
     if (esp_job_holds_resources(job)) return;
+    if (esp_job_is_completing(job)) chores.completing.insert(esp_job_id(job));
     JobNotes notes(job, site);
-    give_fields_back(notes);
+    give_fields_back(notes, site);
     if (esp_job_is_pending(job) && site.policy.mode == Mode::active) notes.note_queued();
 }
 
@@ -43,15 +48,15 @@ void do_chores(void* context) {
     guarded("tidying the queue", [&] {
         const auto state = site();
         if (!state) return;
-        forget_last_test();
+        end_pass(*state);
         for (const auto id : chores.jobs) {
-            if (auto* job = esp_job_with_id(id)) tidy(job, *state);
+            if (auto* job = esp_job_with_id(id)) tidy(job, *state, chores);
         }
         if (!chores.search) return;
         const auto start = Clock::now();
         for (auto* job : all_jobs()) {
             if (esp_job_priority(job) == 0 && esp_job_is_pending(job) && !esp_job_comment(job))
-                tidy(job, *state);
+                tidy(job, *state, chores);
         }
         chores.search_time = Clock::now() - start;
     });
@@ -91,9 +96,15 @@ private:
     void run() {
         std::unique_lock lock(mutex_);
         while (!stopped_) {
-            const bool search = next_search_ <= Clock::now();
+            const auto now = Clock::now();
+            const bool search = next_search_ <= now;
+            if (next_return_ <= now) {
+                jobs_.merge(completing_);
+                completing_.clear();
+                next_return_ = never;
+            }
             if (jobs_.empty() && !search) {
-                changed_.wait_until(lock, std::min(next_search_, Clock::now() + 1h));
+                changed_.wait_until(lock, std::min({next_search_, next_return_, now + 1h}));
                 continue;
             }
             Chores chores{.jobs = std::exchange(jobs_, {}), .search = search};
@@ -102,6 +113,9 @@ private:
             esp_with_jobs_locked(do_chores, &chores);
             lock.lock();
             if (search) plan_next_search(chores.search_time);
+            completing_.merge(chores.completing);
+            if (!completing_.empty())
+                next_return_ = std::min(next_return_, Clock::now() + pause_for_epilogs);
         }
     }
 
@@ -114,6 +128,8 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     std::set<std::uint32_t> jobs_;
+    std::set<std::uint32_t> completing_;
+    Clock::time_point next_return_ = never;
     Clock::time_point next_search_ = never;
     Clock::time_point rested_;
     Clock::duration pause_ = first_pause;

@@ -23,11 +23,25 @@ void restore_priority(esp_job* job, const JobRecord& record) {
         esp_job_set_priority(job, *record.priority);
 }
 
-void restore_sharing(esp_job* job, const JobRecord& record) {
+// A scheduler that has queued the job with the low priority may write that back later. Where
+// priorities are worked out again and again this mends itself, and a job may truly have the lowest.
+void restore_stray_priority(esp_job* job, const JobRecord& record) {
+    if (!esp_priorities_are_recalculated()) restore_priority(job, record);
+}
+
+// Until the epilog has ended, Slurm counts back what it counted at the start. And at a requeue it
+// rebuilds the request for GRES only of a job that is still exclusive.
+bool may_restore_sharing(const esp_job* job, const JobRecord& record) {
+    return !esp_job_is_completing(job) && (esp_job_is_pending(job) || record.exclusive);
+}
+
+void restore_sharing(esp_job* job, const JobRecord& record, const SiteState& site) {
+    if (!may_restore_sharing(job, record)) return;
     if (record.sharing) esp_job_set_sharing(job, *record.sharing);
     if (record.core_spec) esp_job_set_core_spec(job, &*record.core_spec);
     // The first release kept such jobs shared while they waited, and no note of `sharing`.
-    const bool exclusive = (record.exclusive && !record.sharing) || record.whole_nodes;
+    const bool exclusive = (record.exclusive && !record.sharing) ||
+                           (record.whole_nodes && site.policy.mode == Mode::active);
     if (exclusive && !esp_job_read_traits(job).asked_exclusive) esp_job_set_exclusive(job, true);
 }
 
@@ -37,18 +51,15 @@ void forget_sharing(JobRecord& record) {
     record.exclusive = record.closed = false;
 }
 
-// The record stays as it is: from 24.11, select_nodes() may yet put back the fields that it found.
-void restore_during_pass(esp_job* job, const JobRecord& record) {
-    restore_priority(job, record);
-    restore_sharing(job, record);
-}
-
 // After the start of an array's task this is the rest of the array, which has a copy of its fields.
+// The record stays as it is: from 24.11, select_nodes() may yet put back the fields that it found.
 void restore_last_changed(const esp_job* current, const SiteState& site) {
     if (last_test.changed_job == 0) return;
     auto* const job = esp_job_with_id(std::exchange(last_test.changed_job, 0));
-    if (job != nullptr && job != current && esp_job_is_pending(job))
-        restore_during_pass(job, JobNotes(job, site).record());
+    if (job == nullptr || !esp_job_is_pending(job)) return;
+    const JobNotes notes(job, site);
+    restore_priority(job, notes.record());
+    if (job != current) restore_sharing(job, notes.record(), site);
 }
 
 // Before the change itself, so that no failure can leave one that is not on record.
@@ -105,13 +116,13 @@ void before_test(const esp_job_test* test, JobNotes& notes, const SiteState& sit
     if (esp_test_question(test) != ESP_START_EVER || last_test.waiting_job != esp_job_id(job))
         last_test.waiting_job = 0;
     if (!esp_job_is_pending(job)) return;
+    restore_stray_priority(job, notes.record());
     // Slurm has just made the job exclusive if its partition is.
-    const auto traits = esp_job_read_traits(job);
-    restore_during_pass(job, notes.record());
-    if (traits.exclusive && esp_partition_is_exclusive(esp_job_partition(job)) &&
-        traits.keeps_others_out) {
-        esp_job_set_exclusive(job, true);
-    }
+    const bool by_partition = esp_partition_is_exclusive(esp_job_partition(job)) &&
+                              esp_job_read_traits(job).keeps_others_out;
+    restore_sharing(job, notes.record(), site);
+    if (by_partition) esp_job_set_exclusive(job, true);
+    if (has_borrowed_fields(notes.record())) tidy_job_soon(esp_job_id(job));
 }
 
 void after_test(const esp_job_test* test, bool fits, JobNotes& notes, const SiteState& site) {
@@ -130,16 +141,19 @@ void keep_fields_for_run(JobNotes& notes, const SiteState& site) {
     auto* const job = notes.job();
     restore_last_changed(job, site);
     auto record = notes.record();
-    restore_priority(job, record);
+    restore_stray_priority(job, record);
     record.priority.reset();
     notes.set_record(record);
     if (notes.gets_whole_nodes()) esp_job_drop_default_memory(job);
 }
 
-void give_fields_back(JobNotes& notes) {
+void give_fields_back(JobNotes& notes, const SiteState& site) {
+    auto* const job = notes.job();
     auto record = notes.record();
-    restore_priority(notes.job(), record);
-    restore_sharing(notes.job(), record);
+    restore_last_changed(job, site);
+    restore_stray_priority(job, record);
+    if (!may_restore_sharing(job, record)) return;
+    restore_sharing(job, record, site);
     forget_sharing(record);
     notes.set_record(record);
 }
@@ -148,7 +162,15 @@ bool has_borrowed_fields(const JobRecord& record) {
     return record.sharing || record.exclusive || record.core_spec;
 }
 
-void forget_last_test() {
+void give_up_whole_nodes(JobNotes& notes) {
+    if (!esp_job_is_completing(notes.job())) return esp_job_set_exclusive(notes.job(), false);
+    auto record = notes.record();
+    record.sharing = ESP_SHARING_BY_DEFAULT;
+    note_change(notes, record);
+}
+
+void end_pass(const SiteState& site) {
+    restore_last_changed(nullptr, site);
     last_test.waiting_job = 0;
 }
 
@@ -157,7 +179,10 @@ void align_queue(const SiteState& site) {
         if (!esp_job_is_pending(job)) continue;
         JobNotes notes(job, site);
         if (const auto& priority = notes.record().priority) esp_job_try_again(job, *priority);
-        give_fields_back(notes);
+        // Slurm may have saved its state, or been started again, while the priority was low.
+        restore_priority(job, notes.record());
+        give_fields_back(notes, site);
+        if (has_borrowed_fields(notes.record())) tidy_job_soon(esp_job_id(job));
     }
 }
 

@@ -26,12 +26,16 @@ void after_test(const esp_job_test* test, bool fits, JobNotes& notes, const Site
 // For a job that has just been given its nodes.
 void keep_fields_for_run(JobNotes& notes, const SiteState& site);
 
-// For a job that does not run, outside Slurm's choice of nodes.
-void give_fields_back(JobNotes& notes);
+// For a job that does not run, outside Slurm's choice of nodes. Those of a completing job have to
+// wait.
+void give_fields_back(JobNotes& notes, const SiteState& site);
 bool has_borrowed_fields(const JobRecord& record);
 
+// For a pending job that has dropped --whole-nodes, and was exclusive by that alone.
+void give_up_whole_nodes(JobNotes& notes);
+
 // The scheduling pass that made the last test is over.
-void forget_last_test();
+void end_pass(const SiteState& site);
 
 // For every pending job, and gives those that could not run another try.
 void align_queue(const SiteState& site);

@@ -22,6 +22,7 @@ JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const Site
     const auto& record = notes.record();
     const auto job = esp_job_read_traits(notes.job());
     side_ = side_of(pool, record, {job.exclusive, job.all_memory}, shape == Shape::whole_nodes);
+    side_.keeps_to_pool = shape == Shape::inside_pool;
     confined_ = is_confined(site.policy.pools, side_);
     specialises_cores_ = job.specialises_cores;
     if (!record.among.empty()) among_ = nodes_among(record.among, site);
@@ -29,8 +30,7 @@ JobView::JobView(const JobNotes& notes, Membership pool, Shape shape, const Site
     const bool pooled = !site.divisions_in(notes.partition()).empty();
     if (pooled) {
         ledger_ = &pool_ledger(site);
-        add_entries([&](const Division& of) { return access_to(of, site.policy.pools, side_); });
-        keep_to_pool_beside_closed_jobs();
+        divide_nodes();
     }
     if (pooled || confined_ || among_) hide_nodes();
     view_.closed_jobs = closed_.data();
@@ -46,30 +46,19 @@ JobView::JobView(Membership pool, const SiteState& site)
       side_{.pool = pool},
       confined_(is_confined(site.policy.pools, side_)),
       changes_anything_(true) {
-    add_entries([&](const Division& of) { return access_to(of, site.policy.pools, side_); });
+    divide_nodes();
     hide_nodes();
 }
 
-void JobView::add_entries(const std::function<Access(const Division&)>& access_to) {
-    // A rule points into the vectors of its access, which keep their place when they are moved.
+void JobView::divide_nodes() {
+    entries_.reserve(site_.plan.divisions.size());
     for (const auto& division : site_.plan.divisions) {
-        auto& [access, rule] = entries_.emplace_back(Entry{access_to(division), {}});
+        auto& [access, rule] =
+            entries_.emplace_back(Entry{access_to(division, site_.policy.pools, side_), {}});
         rule = {division.cores, access.barred_cores.data(), access.barred_cores.size(),
                 access.own_cores.data(), access.own_cores.size()};
         view_.leaves_cores |= access.allowed && !access.barred_cores.empty();
     }
-}
-
-// A member that may use any core would compete with a closed job, and so be kept off its nodes.
-void JobView::keep_to_pool_beside_closed_jobs() {
-    if (!side_.pool || confined_ || side_.all_cores || closed_.empty()) return;
-    closed_nodes_.resize(esp_node_limit());
-    for (const auto id : closed_) {
-        const auto* job = esp_job_with_id(id);
-        if (job == nullptr) continue;
-        for (const auto node : node_list(esp_job_nodes(job))) closed_nodes_[index_of(node)] = true;
-    }
-    add_entries([pool = *side_.pool](const Division& of) { return confined_access(of, pool); });
 }
 
 void JobView::hide_nodes() {
@@ -86,8 +75,8 @@ void JobView::hide_nodes() {
 esp_node_view JobView::node(NodeId node, std::uint64_t used_memory_mb) const noexcept {
     if (among_ && (index_of(node) >= among_->size() || !(*among_)[index_of(node)])) return {};
     const auto* division = entries_.empty() ? nullptr : site_.plan.division_of(node);
-    if (division == nullptr) return {!confined_ && !has_closed_job(node), nullptr, 0, 0};
-    const auto& [access, rule] = entry_of(node, division);
+    if (division == nullptr) return {!confined_, nullptr, 0, 0};
+    const auto& [access, rule] = entry_of(division);
     if (ledger_ == nullptr) return {access.allowed, &rule, 0, 0};
     const auto memory = memory_view(*division, access, {used_memory_mb, ledger_->charged_on(node)});
     return {access.allowed, &rule, memory.size_mb, memory.used_mb};
@@ -95,7 +84,7 @@ esp_node_view JobView::node(NodeId node, std::uint64_t used_memory_mb) const noe
 
 std::uint64_t JobView::seen_memory(std::uint32_t job, NodeId node,
                                    std::uint64_t memory_mb) const noexcept {
-    return ledger_->seen(job, node, memory_mb, entry_of(node, site_.plan.division_of(node)).access);
+    return ledger_->seen(job, node, memory_mb, entry_of(site_.plan.division_of(node)).access);
 }
 
 Restriction JobView::restriction() const {

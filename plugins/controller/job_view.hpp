@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <functional>
-
 #include "compat/view.h"
 #include "controller/job_notes.hpp"
 #include "policy/pool_refusal.hpp"
@@ -13,7 +11,7 @@ namespace espalier::controller {
 // The cluster as pools, --among and --whole-nodes let one job see it.
 class JobView {
 public:
-    enum class Shape { as_asked, one_shared_node, whole_nodes };
+    enum class Shape { as_asked, one_shared_node, whole_nodes, inside_pool };
 
     // `closed` are running jobs whose nodes it may not join on their side of the pools.
     JobView(const JobNotes& notes, Membership pool, Shape shape, const SiteState& site,
@@ -27,6 +25,10 @@ public:
     const esp_view* get() const { return changes_anything_ ? &view_ : nullptr; }
 
     bool takes_all_cores() const { return side_.all_cores; }
+
+    // A member that may use cores beyond its pool.
+    bool may_leave_its_pool() const { return side_.pool && !confined_; }
+    bool has_closed_jobs() const { return !closed_.empty(); }
 
     bool hides_anything() const { return view_.node != nullptr; }
 
@@ -42,27 +44,21 @@ private:
         esp_core_rule rule;
     };
 
-    void add_entries(const std::function<Access(const Division&)>& access_to);
-    void keep_to_pool_beside_closed_jobs();
+    void divide_nodes();
     void hide_nodes();
     Restriction restriction() const;
     esp_node_view node(NodeId node, std::uint64_t used_memory_mb) const noexcept;
     std::uint64_t seen_memory(std::uint32_t job, NodeId node,
                               std::uint64_t memory_mb) const noexcept;
-    bool has_closed_job(NodeId node) const {
-        return index_of(node) < closed_nodes_.size() && closed_nodes_[index_of(node)];
-    }
-    const Entry& entry_of(NodeId node, const Division* division) const {
-        const auto& all = site_.plan.divisions;
-        return entries_[division - all.data() + (has_closed_job(node) ? all.size() : 0)];
+    const Entry& entry_of(const Division* division) const {
+        return entries_[division - site_.plan.divisions.data()];
     }
 
     const SiteState& site_;
     Side side_;
     bool confined_ = false;
-    std::vector<Entry> entries_;  // by division; and again, for closed_nodes_
+    std::vector<Entry> entries_;  // by division
     std::vector<std::uint32_t> closed_;
-    std::vector<bool> closed_nodes_;  // only for a member that is not confined
     const Ledger* ledger_ = nullptr;
     std::shared_ptr<const std::vector<bool>> among_;
     bool specialises_cores_ = false;

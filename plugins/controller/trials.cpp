@@ -83,6 +83,11 @@ Trials::Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const
         one_node_view_.emplace(notes, pool, Shape::one_shared_node, site,
                                closed_jobs_in_reach(test, site));
     }
+    if (view_.may_leave_its_pool() && !view_.takes_all_cores() &&
+        (view_.has_closed_jobs() || esp_test_may_take_busy_cores(test) ||
+         esp_some_jobs_share_cores())) {
+        pool_view_.emplace(notes, pool, Shape::inside_pool, site, closed_jobs_in_reach(test, site));
+    }
     if (notes.fabric().empty() && view_.takes_all_cores() && (whole || site.mixed_nodes))
         fabric_ = &site.flat_in(esp_job_partition(notes.job()));
     if (!fabric_->empty() && (notes.rules().enabled || notes.has_span() || whole) &&
@@ -135,7 +140,23 @@ Outcome Trials::run_on_lowest_alternative(const Trial& trial) {
 }
 
 Outcome Trials::run_in_any_shape(const Trial& trial) {
-    return one_node_view_ ? run_shared_or_whole(trial) : run(trial, view_.get(), style_);
+    if (one_node_view_) return run_shared_or_whole(trial);
+    return pool_view_ ? run_anywhere_or_inside_pool(trial) : run(trial, view_.get(), style_);
+}
+
+// A member that may use any core competes with all jobs of a node. Slurm keeps it off the whole
+// node if one of those is exclusive, or differs from it in sharing cores. Its pool is free all the
+// same.
+Outcome Trials::run_anywhere_or_inside_pool(const Trial& trial) {
+    const auto anywhere = run(trial, view_.get(), style_);
+    const bool waits = trial.question == ESP_START_WHEN && anywhere.start > std::time(nullptr);
+    if (trial.question == ESP_START_EVER || (anywhere.fits && anywhere.victims == 0 && !waits))
+        return anywhere;
+    auto at_once = trial;
+    at_once.may_preempt = false;
+    at_once.only_of_the_present = true;
+    const auto inside = run(at_once, pool_view_->get(), style_);
+    return inside.fits || !anywhere.fits ? inside : run(trial, view_.get(), style_);
 }
 
 esp_trial Trials::in_slurms_terms(const Trial& trial, const esp_view* view) const {
@@ -144,7 +165,8 @@ esp_trial Trials::in_slurms_terms(const Trial& trial, const esp_view* view) cons
             .on_nodes_in_service = trial.on_nodes_in_service,
             .without_preference = trial.without_preference,
             .alternative = trial.alternative,
-            .only_of_the_present = only_of_the_present_ && trial.question == ESP_START_WHEN,
+            .only_of_the_present = (only_of_the_present_ || trial.only_of_the_present) &&
+                                   trial.question == ESP_START_WHEN,
             .view = view,
             .shortlist = nullptr};
 }

@@ -13,6 +13,7 @@ struct Trial {
     unsigned max_offers = unlimited;
     bool on_nodes_in_service = false;
     bool without_preference = false;
+    bool only_of_the_present = false;
     unsigned alternative = 0;  // of a constraint such as "[a|b]", from 1
 };
 
@@ -39,12 +40,14 @@ private:
     Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style);
     Outcome run_on_lowest_alternative(const Trial& trial);
     Outcome run_in_any_shape(const Trial& trial);
+    Outcome run_anywhere_or_inside_pool(const Trial& trial);
     Outcome run_shared_or_whole(const Trial& trial);
 
     esp_job_test* test_;
     const JobNotes& notes_;
     JobView view_;
     std::optional<JobView> one_node_view_;  // where a job may share one node, but not several
+    std::optional<JobView> pool_view_;      // for a member that is not confined
     const Fabric* fabric_;
     bool only_of_the_present_;
     Narrowing::Style style_ = Narrowing::Style::confine;

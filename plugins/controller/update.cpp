@@ -10,7 +10,7 @@
 #include "compat/job_writes.h"
 #include "controller/admission.hpp"
 #include "controller/fit.hpp"
-#include "controller/job_notes.hpp"
+#include "controller/job_fields.hpp"
 #include "policy/mpi/stacks.hpp"
 
 namespace espalier::controller {
@@ -78,7 +78,8 @@ Result<void> update_options(esp_job* job, const esp_submission* changes, const S
         return tl::unexpected(fit.error());
     }
     notes.set_record(record);
-    if (gives_up_nodes || record.whole_nodes) esp_job_set_exclusive(job, !gives_up_nodes);
+    if (gives_up_nodes) give_up_whole_nodes(notes);
+    give_fields_back(notes, site);
     if (record.priority) esp_job_try_again(job, *record.priority);
     if (site.policy.mode == Mode::active) JobNotes(job, site).note_updated();
     esp_wake_scheduler();

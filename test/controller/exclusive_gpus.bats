@@ -22,6 +22,29 @@ has_gpus() {
     done
 }
 
+@test "under a rule, a requeued job and the rest of an array still need the GPUs that they asked for" {
+    with_slurmd
+    gpus 1 n1
+    gpus 2 n2
+    policy exclusive: '  - {when: always}'
+    cluster '[8 8 8]'
+    submit --gres=gpu:2 --array=1-2 --requeue
+    array=$job
+    eventually holds all '[0 8 0]'
+    stays_pending "${array}_2"
+    scancel "${array}_2"
+    first=$(squeue -h -t R -o %A)
+    scontrol requeuehold "$first"
+    eventually sh -c "scontrol show job $first | grep OverSubscribe=OK"
+    allocate -w n2
+    blocker=$job
+    scontrol update JobId="$first" StartTime=now
+    scontrol release "$first"
+    stays_pending "$first"
+    cancel "$blocker"
+    has_gpus "$first" 0-1
+}
+
 @test "an exclusive job has all GPUs of a node without a pool, and those it asks for beside one" {
     typed_gpus a100 4 n1 n2
     three_partitions
@@ -83,10 +106,11 @@ has_gpus() {
     conf AccountingStorageEnforce=associations,qos,limits AccountingStorageTRES=gres/gpu
     register account a
     register user root account=a
+    # The database learns of GPUs from the controller.
     start_controller
-    start_nodes
     sacctmgr -iQ modify qos normal set MaxTRESPerUser=gres/gpu=2
-    eventually sh -c 'scontrol show assoc_mgr flags=qos | grep -F "gres/gpu=2("'
+    start_nodes
+    restart_controller
     submit -A a -w n1 --gres=gpu:1
     stays_pending "$job"
     submit -A a --gres=gpu:1

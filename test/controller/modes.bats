@@ -8,6 +8,18 @@ load harness
 busy='([8 8][8 0][8 8])([8 8][8 1][8 2])'
 requests=('-N4 --exclusive' -n9 -n27 '-N3 -n12' '-N2-5 --exclusive')
 
+@test "--whole-nodes gives a job no more than it asks for unless the mode is active" {
+    for mode in observe off; do
+        stop_daemons
+        policy "mode: $mode"
+        cluster '[8]'
+        submit --whole-nodes --hold
+        reconfigure
+        scontrol release "$job"
+        runs_on "$job" '[1]'
+    done
+}
+
 @test "mode off places jobs as stock Slurm does" {
     policy 'mode: off'
     places_as_stock "$busy" "${requests[@]}"

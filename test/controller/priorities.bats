@@ -45,14 +45,16 @@ running_job() { squeue -h -t CF,R -o %i | grep .; }
     eventually job_is "$both" PENDING
     scontrol update JobId="$both" Nice=10
     restart_controller
-    eventually priority_is "$both" $((own - 10))
+    # From 24.11 a requeued job gets a new priority, just below the others.
+    between $((own - 11)) "$(field "$both" Priority)" $((own - 10))
     submit -p two
     between $((own - 20)) "$(field "$job" Priority)" "$own"
 }
 
-# three_members: one runs, and $first and $second wait.
+# three_members [LINE...]: one runs, and $first and $second wait.
 three_members() {
     seven_and_one
+    conf "$@"
     cluster '[8]'
     allocate -p one
     running=$job
@@ -79,6 +81,15 @@ three_members() {
     cancel "$running"
     runs_on "$second" '[1]'
     job_is "$first" PENDING
+}
+
+@test "a waiting member whose priority truly falls to 1 keeps that" {
+    conf PriorityWeightPartition=1000
+    three_members PriorityType=priority/multifactor
+    scontrol update JobId="$first" Nice=10000
+    stays_pending "$first"
+    priority_is "$first" 1
+    eventually priority_is "$second" 1000
 }
 
 @test "a priority that an operator gives a waiting member stands, even 1" {

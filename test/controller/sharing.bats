@@ -34,9 +34,10 @@ sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
     runs_on "$job" '[8]'
     scontrol requeuehold "$job"
     eventually job_is "$job" PENDING
+    eventually sharing_is "$job" OK
     scontrol update JobId="$job" Partition=all StartTime=now
     scontrol release "$job"
-    sharing_is "$job" OK
+    eventually sharing_is "$job" OK
 }
 
 @test "each task of an exclusive array gets a node less its pool, and the rest waits as exclusive" {
@@ -84,7 +85,8 @@ sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
     seven_and_one
     prepare_cluster '[8 8]'
     start_accounting
-    conf AccountingStorageEnforce=none
+    conf '#AccountingStorageEnforce='
+    write_site
     register cluster other
     mkdir -p other/state
     # The ports of the two nodes are free, since no slurmd runs.
@@ -167,6 +169,17 @@ suspending() {
     lands_on '[1]' -p one
     submit -p two
     stays_pending "$job"
+}
+
+@test "a small job that an operator has made unshared keeps outsiders off its node, but no member" {
+    seven_and_one
+    cluster '[8]'
+    submit -p two --hold
+    scontrol update JobId="$job" OverSubscribe=NO
+    scontrol release "$job"
+    runs_on "$job" '[1]'
+    declines -p two
+    lands_on '[1]' -p one
 }
 
 @test "whole nodes beside a pool leave --exclusive=user in force" {

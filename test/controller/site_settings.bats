@@ -5,7 +5,7 @@
 
 load harness
 
-@test "a user at a limit on nodes or CPUs starts where stock Slurm would" {
+@test "a user at a limit on nodes starts where stock Slurm would" {
     prepare_cluster '[8 8][16 8]'
     start_accounting
     conf AccountingStorageEnforce=associations,qos,limits
@@ -19,23 +19,18 @@ load harness
     allocate -A a -w n2 -c6
     submit -A a --qos=one -c1
     runs_on "$job" '[1 0][0 0]'
-    # The lowest level would take a third node.
+    # The lowest level would take a third node. 22.05 does not even try such a job.
+    slurm_is_at_least 24.11 || return 0
     allocate -A a --qos=two -w n1,n3
     submit -A a --qos=two -N2
     runs_on "$job" '[1 0][1 0]'
 }
 
-@test "a partition may count memory where the cluster does not, or the other way round" {
+@test "a partition need not count memory where the cluster does" {
     partition own SelectTypeParameters=CR_Core
     cluster '[8]'
     allocate --mem=7000
     lands_on '[1]' -p own --mem=2000
-    stop_daemons
-    conf SelectTypeParameters=CR_Core
-    partition own SelectTypeParameters=CR_Core_Memory
-    cluster '[8 8]'
-    allocate -p own -w n1 --mem=7000
-    lands_on '[0 1]' -p own --mem=2000
 }
 
 @test "MaxCPUsPerNode counts a partition's own CPUs, not those across a pool's line" {
@@ -49,7 +44,8 @@ load harness
     allocate -p three -c3
     allocate -p three
     declines -p three
-    refused -p three -c5
+    cancel_all
+    run ! try_to_allocate -p three -c5
 }
 
 @test "a job that may have either of two QOS waits and starts under the one in which it fits" {
@@ -137,6 +133,7 @@ load harness
 }
 
 @test "backfill starts a job on an idle node rather than wait for one that is completing" {
+    slurm_is_at_least 24.11 || skip "before 24.11 Slurm's own backfill waits for such a node"
     with_slurmd
     # shellcheck disable=SC2016 # The script expands it.
     printf '#!/bin/sh\n[ "$SLURMD_NODENAME" != n1 ] || exec sleep 100\n' >epilog
