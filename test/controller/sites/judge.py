@@ -89,10 +89,11 @@ def differences(site, request, stock, ours):
     """Between what the two got on the same nodes. Tasks may be spread over several in more than one way."""
     # A job that was moved out of a partition with OverSubscribe=EXCLUSIVE may stay exclusive.
     exclusive, found = is_exclusive(site, request, ours) or stock.oversubscribe == "NO", set()
+    beside_pool = exclusive and any(map(site.has_pool, ours.holdings))
     for node, holding in ours.holdings.items():
         expected, settled = stock.holdings[node], exclusive or len(ours.holdings) == 1
-        # Beside a pool, an exclusive job has the GPUs that it asked for, and the memory that goes with them.
-        fewer_gpus = exclusive and site.has_pool(node) and holding.gpus < expected.gpus
+        # With a pool on any of its nodes, an exclusive job has the GPUs that it asked for, and their memory.
+        fewer_gpus = beside_pool and holding.gpus < expected.gpus
         if settled and len(holding.cpus) != len(expected.cpus):
             found.add("another number of CPUs")
         if settled and not fewer_gpus and kinds_of(holding) != kinds_of(expected):
@@ -101,7 +102,7 @@ def differences(site, request, stock, ours):
         if (settled or request.megabytes == 0) and not by_gpus and holding.megabytes != expected.megabytes:
             found.add("other memory")
     # There it is also open to the pool's members, and so may show as shared.
-    if ours.oversubscribe != stock.oversubscribe and not (exclusive and any(map(site.has_pool, ours.holdings))):
+    if ours.oversubscribe != stock.oversubscribe and not beside_pool:
         found.add(f"OverSubscribe={ours.oversubscribe}, not {stock.oversubscribe}")
     return found
 
