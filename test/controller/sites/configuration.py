@@ -48,9 +48,11 @@ class Site:
         self.nodes = {name: self.draw_node(draw, name, leaf, name in with_gpus) for name, leaf in zip(names, leaves)}
         self.side_nodes = sorted(draw.sample(names, 5))
         self.reserved_nodes = sorted(draw.sample(names, 2))
+        self.special_nodes = draw.sample(names, 4) if self.special_cores else []
         if self.reservation == "cores" and release >= (23, 11):
             del self.reserved_nodes[1:]  # it takes no count for each node
-        self.special_nodes = draw.sample(names, 4) if self.special_cores else []
+            if self.restricted_cores and self.select == "CR_Socket_Memory":
+                self.reserved_nodes = [min(set(names) - set(with_gpus))]  # the others have no whole socket to give
         half = sorted(draw.sample(names, NODES // 2))
         self.pool_nodes = {None: {}, "everywhere": {"special": sorted(names)}, "half": {"special": half},
                            "two": {"debug": half[:2], "special": half[1:]}}[self.pools]

@@ -98,7 +98,7 @@ class Flow:
         """Jobs for several nodes that end at once, so that messages are on their way during every choice."""
         self.cluster.cancel(list(self.requests))
         self.requests = {}
-        request = Request("low", 3, 3, account="free" * self.site.has_database)
+        request = Request("low", 1, 3, account="free" * self.site.has_database)
         self.cluster.submit([*request.options(), f"--array=1-{count}"], "true")
         wait_for(lambda: not self.cluster.run("squeue", "-h"), "a stream of jobs to end", 0.4)
         self.report.count(*["streamed jobs"] * count)

@@ -75,7 +75,10 @@ def intrusions(site, request, job, neighbours):
     for other_request, other in neighbours:
         if request.pool_in(job.partition) == other_request.pool_in(other.partition):
             parts = shared_parts(job, other)
-            found |= {f"another job's {part}" for part in parts - {"node"}}
+            agreed = all("--oversubscribe" in each.extras for each in (request, other_request))
+            in_rows = job.partition == other.partition in ("low", "high") and (
+                site.oversubscribe == "FORCE:2" or (site.oversubscribe == "YES" and agreed))
+            found |= {f"another job's {part}" for part in parts - {"node", "CPU" * in_rows}}
             if parts and (is_exclusive(site, request, job) or is_exclusive(site, other_request, other)):
                 found.add("a node that one of its jobs should have alone")
     return found

@@ -203,9 +203,12 @@ class Twins:
 
     def drop_the_disturbed(self):
         left = [{job.id: job for _, job in side.survivors()} for side in self.sides]
-        for twin in self.kept:
+        members = [twin for twin in self.kept if not twin.jobs[0]]
+        for twin in members:
             member = left[1].get(twin.jobs[1].id)
-            if not twin.jobs[0] and (not member or member.state != "RUNNING"):
+            # Under gang scheduling, members that share a core take turns.
+            in_turns = any("CPU" in judge.shared_parts(twin.jobs[1], each.jobs[1]) for each in members if each != twin)
+            if not member or (member.state != "RUNNING" and not in_turns):
                 self.report.fault(f"{twin.request}: a member was preempted from outside its pool")
         self.end([twin for twin in self.kept if any(job and job.id not in ids for job, ids in zip(twin.jobs, left))])
 
