@@ -42,6 +42,9 @@ def is_possible(settings, release):
         has("select", "CR_CPU_Memory") and has("partition_select", "CR_Core", "CR_Core_Memory", "CR_Socket"),
         # Such a node has no whole socket left.
         has("select", "CR_Socket_Memory") and has("sockets", 1) and has("special_cores", *FACTORS["special_cores"][1:]),
+        # Espalier refuses a pool of memory beside a partition that does not count it.
+        has("pools", "everywhere", "half", "two") and has("select", "CR_Core_Memory")
+        and has("partition_select", "CR_Core"),
         # Pools are made of cores.
         has("pools", "everywhere", "half", "two") and (has("select", "CR_Socket_Memory")
                                                        or has("partition_select", "CR_Socket")),

@@ -116,6 +116,8 @@ def kinds_of(holding):
 
 def worse_place(site, request, stock, ours):
     """Both are attempts that ended in a start."""
+    if unmet(site, request, stock.job):
+        return None  # stock Slurm can give a job with -c and --mem too few CPUs, and so needs fewer nodes
     if ours.victims and not stock.victims:
         return "a needless preemption"
     # Sparing a job, an earlier partition and more of a range of nodes all come before the level.
