@@ -79,7 +79,7 @@ class Flow:
         elif roll < 0.36 and (batch := [job.id for job in running if job.id in self.batch]):
             self.report.note(f"job {batch[0]} is requeued")
             self.cluster.requeue(batch[0])
-            self.cluster.update(batch[0], "StartTime=now+1")
+            self.cluster.update(batch[0], "StartTime=now+2")
             self.report.count("requeues")
         else:
             self.submit(self.jobs.queued(), f"exec sleep {self.draw.choice([1, 2, 'infinity'])}")

@@ -5,6 +5,7 @@ One job at a time is eligible, and it stays only if both gave it the same cores,
 the pools' cores and memory as specialised ones, so that it shows what other jobs should get, and it runs no members.
 """
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -315,5 +316,6 @@ class Twins:
                 self.report.note(f"{ended.request}: ended")
                 self.end([ended])
         for twin in self.requeued:
+            time.sleep(2)  # a slurmd rejects a new run that began in the second in which the old one ended
             self.check_pending(twin)
             self.release(twin)
