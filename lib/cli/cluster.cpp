@@ -71,6 +71,7 @@ Particulars particulars_of(const Cluster& cluster) {
             esp_parameters_in_force(cluster.settings->select_type_param, each.cr_type);
         if ((unit & CR_MEMORY) == 0)
             particulars.partitions_without_memory.insert(text_of(each.name));
+        if ((unit & CR_SOCKET) != 0) particulars.partitions_by_socket.insert(text_of(each.name));
     }
     return particulars;
 }

@@ -185,6 +185,7 @@ private:
             esp_parameters_in_force(units_in(conf_["SelectTypeParameters"].text),
                                     units_in(text_in(fields, {"selecttypeparameters"})));
         if ((units & CR_MEMORY) == 0) conf_.particulars.partitions_without_memory.insert(name);
+        if ((units & CR_SOCKET) != 0) conf_.particulars.partitions_by_socket.insert(name);
         conf_.scheduler.priority_tiers[name] =
             number_in(fields, "prioritytier", number_in(fields, "priority", 1));
         if (lowercase(text_in(fields, {"oversubscribe", "shared"})) == "exclusive") {

@@ -21,12 +21,12 @@ Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::strin
 Sharing sharing_for_run(SlurmSharing job, Grant grant) {
     using enum Sharing::Change;
     if (grant.beside_pool) {
-        return {.change = job.exclusive || job.keeps_others_out ? open : none,
+        return {.change = job.exclusive || job.keeps_others_out ? to_shared : none,
                 .closed = grant.whole_nodes || job.keeps_others_out};
     }
     // Slurm's backfill would plan to share the cores even of an exclusive job.
     const bool lacking = grant.whole_nodes && !(job.exclusive && job.keeps_others_out);
-    return {.change = lacking ? close : none, .closed = lacking};
+    return {.change = lacking ? to_exclusive : none, .closed = lacking};
 }
 
 bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,

@@ -34,8 +34,8 @@ struct Grant {
 };
 
 struct Sharing {
-    enum class Change { none, open, close };
-    Change change = Change::none;  // to a shared job in Slurm's eyes, or to an exclusive one
+    enum class Change { none, to_shared, to_exclusive };
+    Change change = Change::none;  // in Slurm's eyes
     bool closed = false;           // Espalier has to keep jobs of its own side off its nodes
 };
 

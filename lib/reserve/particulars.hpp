@@ -22,6 +22,7 @@ struct GpuCores {
 struct Particulars {
     std::map<NodeId, GpuCores> gpu_cores;
     std::set<std::string, std::less<>> partitions_without_memory;  // by SelectTypeParameters
+    std::set<std::string, std::less<>> partitions_by_socket;       // likewise
     bool nodes_may_join = false;  // MaxNodeCount leaves room for dynamic nodes
 
     const GpuCores& gpu_cores_of(NodeId node) const;

@@ -108,7 +108,7 @@ PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
             continue;
         }
         const auto nodes = nodes_of(pool, inventory, particulars, findings);
-        check_memory_is_counted(pool, nodes, inventory, particulars, problems);
+        check_partitions_on(pool, nodes, inventory, particulars, problems);
         ShareMaker maker(pools, at, inventory, problems);
         lay(maker, nodes, inventory, particulars, kinds);
         maker.report();

@@ -137,22 +137,36 @@ std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
     return nodes;
 }
 
-void check_memory_is_counted(const PoolSpec& pool, std::span<const NodeId> nodes,
-                             const Inventory& inventory, const Particulars& particulars,
-                             Problems& problems) {
-    // Where the whole cluster counts none, ShareMaker says so.
-    if (pool.memory_mb.value_or(0) == 0 || !inventory.allocates_memory) return;
+void check_partitions_on(const PoolSpec& pool, std::span<const NodeId> nodes,
+                         const Inventory& inventory, const Particulars& particulars,
+                         Problems& problems) {
+    // Where the whole cluster has such a setting, other checks say so.
+    const bool needs_memory = pool.memory_mb.value_or(0) > 0 && inventory.allocates_memory;
     for (const auto& [name, members] : inventory.partitions) {
-        if (!particulars.partitions_without_memory.contains(name)) continue;
+        const bool by_socket =
+            inventory.allocates_cores && particulars.partitions_by_socket.contains(name);
+        if (!by_socket && !(needs_memory && particulars.partitions_without_memory.contains(name)))
+            continue;
         const auto shared = std::ranges::find_if(
             members, [&](NodeId node) { return std::ranges::binary_search(nodes, node); });
         if (shared == members.end()) continue;
-        complain(pool, "memory",
-                 fmt::format("partition {} does not count memory, so its jobs could take the "
-                             "pool's on node {}; remove 'memory', leave such nodes out with "
-                             "'nodes', or give the partition SelectTypeParameters=CR_Core_Memory",
-                             printable(name), inventory.nodes[index_of(*shared)].name),
-                 problems);
+        const auto& node = inventory.nodes[index_of(*shared)].name;
+        if (by_socket) {
+            complain(pool, "cores",
+                     fmt::format("partition {} gives out whole sockets, so its jobs could take the "
+                                 "pool's cores on node {}; leave such nodes out with 'nodes', or "
+                                 "give the partition SelectTypeParameters=CR_Core_Memory",
+                                 printable(name), node),
+                     problems);
+        } else {
+            complain(
+                pool, "memory",
+                fmt::format("partition {} does not count memory, so its jobs could take the "
+                            "pool's on node {}; remove 'memory', leave such nodes out with "
+                            "'nodes', or give the partition SelectTypeParameters=CR_Core_Memory",
+                            printable(name), node),
+                problems);
+        }
         return;
     }
 }

@@ -15,10 +15,11 @@ void complain(const PoolSpec& pool, const std::string& key, std::string_view mes
 std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
                              const Particulars& particulars, PoolFindings& findings);
 
-// A job in a partition that does not count memory could take what the pool has asked for.
-void check_memory_is_counted(const PoolSpec& pool, std::span<const NodeId> nodes,
-                             const Inventory& inventory, const Particulars& particulars,
-                             std::vector<PoolProblem>& problems);
+// A job in a partition that gives out whole sockets, or does not count memory, could take what the
+// pool has asked for.
+void check_partitions_on(const PoolSpec& pool, std::span<const NodeId> nodes,
+                         const Inventory& inventory, const Particulars& particulars,
+                         std::vector<PoolProblem>& problems);
 
 std::vector<std::uint32_t> user_ids_of(const PoolSpec& pool, const Inventory& inventory,
                                        std::vector<PoolProblem>& problems);

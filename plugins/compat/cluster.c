@@ -160,6 +160,10 @@ uint16_t esp_select_parameters(const part_record_t* partition) {
                                    partition ? partition->cr_type : 0);
 }
 
+bool esp_partition_allocates_sockets(const esp_partition* partition) {
+    return (esp_select_parameters((const part_record_t*)partition) & CR_SOCKET) != 0;
+}
+
 bool esp_partition_counts_memory(const esp_partition* partition) {
     return (esp_select_parameters((const part_record_t*)partition) & CR_MEMORY) != 0;
 }

@@ -65,5 +65,6 @@ bool esp_partition_is_exclusive(const esp_partition* partition);
 
 // By its own SelectTypeParameters, or else the cluster's. Null stands for the cluster.
 bool esp_partition_counts_memory(const esp_partition* partition);
+bool esp_partition_allocates_sockets(const esp_partition* partition);
 
 ESP_END_C

@@ -182,7 +182,7 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .memory_mb_per_cpu = per_cpu && memory_counts ? memory & ~MEM_PER_CPU : 0,
         .charged_threads = charged_threads(job, record),
         .constraint = text_or_empty(job->features),
-        .gres_per_job = text_or_empty(job->tres_per_job),
+        .gres_per_job = esp_gres_per_job(job->tres_per_job, job->ntasks_per_tres),
         .gres_per_node = text_or_empty(job->tres_per_node),
         .gres_per_socket = text_or_empty(job->tres_per_socket),
         .gres_per_task = text_or_empty(job->tres_per_task),

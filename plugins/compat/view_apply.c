@@ -166,7 +166,9 @@ esp_applied_view esp_view_apply(const esp_view* view, esp_job_test* test, uint16
     applied.share_res = details->share_res;
     applied.core_spec = details->core_spec;
     applied.pn_min_memory = details->pn_min_memory;
-    applied.counts_memory = esp_select_parameters(job->part_ptr) & CR_MEMORY;
+    // Pools have memory only if the whole cluster counts it.
+    applied.counts_memory =
+        esp_select_parameters(job->part_ptr) & esp_select_parameters(NULL) & CR_MEMORY;
 
     if (view->all_cores) ESP_TAKE_WHOLE_NODES(details);
     if (view->all_memory) details->share_res = 0;

@@ -108,6 +108,8 @@ Particulars read_particulars() {
     for (const auto* partition : partitions()) {
         if (!esp_partition_counts_memory(partition))
             particulars.partitions_without_memory.insert(esp_partition_name(partition));
+        if (esp_partition_allocates_sockets(partition))
+            particulars.partitions_by_socket.insert(esp_partition_name(partition));
     }
     particulars.nodes_may_join = esp_nodes_may_join();
     return particulars;

@@ -94,13 +94,13 @@ void set_sharing_for_run(const esp_layout& layout, JobNotes& notes) {
         return;
 
     record.sharing = record.sharing.value_or(traits.sharing);
-    record.exclusive = sharing.change == Sharing::Change::open && traits.asked_exclusive;
+    record.exclusive = sharing.change == Sharing::Change::to_shared && traits.asked_exclusive;
     record.closed = sharing.closed;
     if (drops_core_spec) record.core_spec = traits.core_spec;
     note_change(notes, record);
     if (drops_core_spec) esp_job_set_core_spec(job, nullptr);
     if (sharing.change != Sharing::Change::none)
-        esp_job_set_exclusive(job, sharing.change == Sharing::Change::close);
+        esp_job_set_exclusive(job, sharing.change == Sharing::Change::to_exclusive);
 }
 
 }  // namespace

@@ -10,7 +10,6 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
 @test "memory is no reason to refuse a job in a partition that does not count it" {
     seven_and_one
     partition nomem SelectTypeParameters=CR_Core
-    partition sockets SelectTypeParameters=CR_Socket_Memory
     cluster '[8]'
     refused_with '7500 7000' -p two --mem=7500
     lands_on '[1]' -p nomem --mem=7500
@@ -25,7 +24,7 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
     run -1 espalier check
     contains "$output" 'espalier.yaml:2: pool special: partition nomem does not count memory'
 
-    partition nomem SelectTypeParameters=CR_Socket_Memory Nodes=n2
+    partition nomem SelectTypeParameters=CR_Core_Memory Nodes=n2
     start_controller
     run -0 espalier check
     stop_controller
@@ -33,6 +32,35 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
     start_controller
     logged 'partition nomem does not count memory' 'using the saved copy'
     refused_with '8 7' -p two -c8
+}
+
+@test "a pool cannot lie on nodes of a partition that gives out sockets, and a saved one holds there" {
+    sockets_per_node 2
+    seven_and_one
+    partition two SelectTypeParameters=CR_Socket_Memory
+    prepare_cluster '[8]'
+    controller_refuses_to_start
+    logged espalier.yaml:2: 'partition two gives out whole sockets' n1
+    run -1 espalier check
+    contains "$output" 'espalier.yaml:2: pool special: partition two gives out whole sockets'
+
+    partition two
+    start_controller
+    stop_controller
+    partition two SelectTypeParameters=CR_Socket_Memory
+    start_controller
+    logged 'using the saved copy'
+    allocate -p two --mem=100
+    declines -p two --mem=100
+    lands_on '[1]' -p one
+}
+
+@test "a member's partition may count memory where the cluster does not" {
+    seven_and_one
+    conf SelectTypeParameters=CR_Core
+    partition one PriorityTier=2 SelectTypeParameters=CR_Core_Memory
+    cluster '[8]'
+    lands_on '[1]' -p one --mem=100
 }
 
 @test "pools work where SelectTypeParameters is left at its default" {

@@ -27,7 +27,7 @@ TEST_CASE("away from pools, a job that gets what it asked for is left as it is",
 
 TEST_CASE("whole nodes make a job exclusive where Slurm has not", "[terms]") {
     for (const auto job : {shared, forced_to_share})
-        check(sharing_for_run(job, {.whole_nodes = true}), Sharing::Change::close, true);
+        check(sharing_for_run(job, {.whole_nodes = true}), to_exclusive, true);
 }
 
 TEST_CASE("beside a pool, a job is open to the other side and as closed to its own as before",
@@ -35,8 +35,8 @@ TEST_CASE("beside a pool, a job is open to the other side and as closed to its o
     constexpr Grant beside{.beside_pool = true};
     constexpr Grant whole_beside{.whole_nodes = true, .beside_pool = true};
     check(sharing_for_run(shared, beside), none, false);
-    check(sharing_for_run(exclusive, beside), Sharing::Change::open, true);
-    check(sharing_for_run(forced_to_share, beside), Sharing::Change::open, false);
+    check(sharing_for_run(exclusive, beside), to_shared, true);
+    check(sharing_for_run(forced_to_share, beside), to_shared, false);
     check(sharing_for_run(shared, whole_beside), none, true);
-    check(sharing_for_run(forced_to_share, whole_beside), Sharing::Change::open, true);
+    check(sharing_for_run(forced_to_share, whole_beside), to_shared, true);
 }

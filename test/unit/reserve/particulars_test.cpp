@@ -67,6 +67,17 @@ TEST_CASE("a pool cannot ask for memory where a partition does not count it", "[
     CHECK(site.read("cores: 1").has_value());
 }
 
+TEST_CASE("a pool cannot lie where a partition gives out sockets", "[particulars]") {
+    ParticularSite site;
+    site.partitions["two"] = {NodeId{1}};
+    site.particulars.partitions_by_socket = {"two"};
+    check_says(error_of(site.read("cores: 1, partitions: one")),
+               "partition two gives out whole sockets, so its jobs could take the pool's cores on "
+               "node n1");
+    CHECK(site.read("cores: 1, partitions: one", true).has_value());
+    CHECK(site.read("cores: 1, nodes: n0").has_value());
+}
+
 TEST_CASE("a pool may wait for dynamic nodes", "[particulars]") {
     ParticularSite site;
     site.partitions["later"] = {};
