@@ -154,10 +154,20 @@ class Jobs:
         request.extras += [extra for share, extra in extras if self.chance(share)]
         return request
 
+    def first_under_limit(self):
+        """A job that takes the one node that its user may have."""
+        return Request("side", 1, 1, named=[self.draw.choice(self.site.side_nodes)], qos="onenode", account="free")
+
     def sibling(self, request):
         """A job under the same limits, which is likely to fit on a node that already counts against them."""
         partition = "side" if self.site.oversubscribe == "EXCLUSIVE" else "low"
         return Request(partition, tasks=self.draw.randint(1, 2), qos=request.qos, account=request.account)
+
+    def glutton(self, name):
+        """A job for all that node's memory, in the partition that may have its own way of counting it."""
+        others = listed(other for other in self.site.side_nodes if other != name)
+        return Request("side", tasks=1, megabytes=self.site.nodes[name].megabytes, excluded=others,
+                       account="free" * self.site.has_database)
 
     def rival(self, name):
         """A job that may preempt, for that node and most of its CPUs."""

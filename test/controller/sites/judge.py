@@ -41,7 +41,7 @@ def unmet(site, request, job):
             min(holding.megabytes for holding in held) < (request.megabytes or 0)
             or memory < request.cpu_megabytes * cpus
             or (by_default and site.gpu_defaults == "DefMemPerGPU" and memory < GPU_MEGABYTES * wanted_gpus)),
-        "not the nodes that it named": not nodes.issuperset(request.named) or request.excluded in nodes,
+        "not the nodes that it named": not nodes.issuperset(request.named) or nodes & set(request.excluded.split(",")),
         "a node without its feature": any(request.feature not in site.nodes[node].feature for node in nodes),
         "a node on the wrong side of the reservation": (
             not nodes.issubset(site.reserved_nodes) if request.reserved

@@ -215,9 +215,14 @@ class Twins:
 
     def allocate(self):
         limited = [twin.request for twin in self.kept if twin.request.is_limited()]
-        if self.site.preemption and len(self.kept) > 2 and self.jobs.chance(0.12):
+        busy = sorted({name for twin in self.kept for name in twin.jobs[1].holdings} & set(self.site.side_nodes))
+        if self.site.limits == "qos" and all(each.qos != "onenode" for each in limited) and self.jobs.chance(0.25):
+            request = self.jobs.first_under_limit()
+        elif self.site.partition_select and busy and self.jobs.chance(0.05):
+            request = self.jobs.glutton(self.draw.choice(busy))
+        elif self.site.preemption and len(self.kept) > 2 and self.jobs.chance(0.12):
             request = self.jobs.rival(min(self.draw.choice(self.kept).jobs[1].holdings))
-        elif limited and self.jobs.chance(0.2):
+        elif limited and self.jobs.chance(0.25):
             request = self.jobs.sibling(self.draw.choice(limited))
         else:
             request = self.jobs.outsider(pinned=self.jobs.chance(0.8 if len(self.kept) < 4 else 0.15))
