@@ -81,6 +81,7 @@ bool esp_view_has_bystander(const esp_applied_view* applied, bitstr_t* nodes, es
 // Before the undo, once Slurm has laid the job out. With `cores_reserved`, an advance reservation
 // has had a say in which cores it got.
 esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
+void esp_complete_gres_of_tasks(const job_record_t* job);
 
 // Steps through the nodes of a running job.
 typedef struct {

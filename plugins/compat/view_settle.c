@@ -91,6 +91,7 @@ static void open_layout(const esp_applied_view* applied) {
     if (resources->node_req == NODE_CR_RESERVED) resources->node_req = NODE_CR_ONE_ROW;
     if (!ESP_TAKES_WHOLE_NODES(resources)) return;
     resources->whole_node &= ~WHOLE_NODE_REQUIRED;
+    esp_complete_gres_of_tasks(job);
     if (applied->counts_memory && !(job->bit_flags & JOB_MEM_SET))
         esp_set_memory_by_gres(job->gres_list_req, resources);
 }

@@ -86,12 +86,13 @@ private:
         if (whole && job.memory_is_default) job.memory_mb = job.memory_mb_per_cpu = 0;
         const bool exclusive =
             job.exclusive || job.specialises_cores || esp_partition_is_exclusive(partition);
-        const Restriction restriction{site_.policy.pools,
-                                      &site_.plan,
-                                      side_of(pool, record_, {exclusive, job.all_memory}, whole),
-                                      job.specialises_cores,
-                                      record_.among.empty() ? nullptr : &among_,
-                                      asks_for_gpus(job) ? nullptr : &site_.particulars.gpu_cores};
+        const Restriction restriction{
+            site_.policy.pools,
+            &site_.plan,
+            side_of(pool, record_, {exclusive, job.all_memory}, whole),
+            job.specialises_cores,
+            record_.among.empty() ? nullptr : &among_,
+            asks_for_gpus(job) || exclusive || whole ? nullptr : &site_.particulars.gpu_cores};
         const auto divisions = site_.divisions_in(name);
         const bool leaves_cores =
             would_leave_cores(divisions, site_.policy.pools, restriction.side);

@@ -57,6 +57,22 @@ has_gpus() {
     has_memory "$job" '[2000 0]'
 }
 
+@test "beside a pool, an exclusive job with bound GPUs has one for each task" {
+    with_slurmd
+    sockets_per_node 2
+    threads_per_core 2
+    conf GresTypes=gpu
+    node_conf Gres=gpu:4 n1
+    touch gpu{0..3}
+    printf 'Name=gpu File=%s Cores=%s\n' "$PWD/gpu[0-1]" 0-5 "$PWD/gpu[2-3]" 6-11 >gres.conf
+    seven_and_one
+    cluster '[12]'
+    # 22.05 refuses 3 CPUs for each on a node that lacks a core, with no Espalier too.
+    if slurm_is_at_least 24.11; then cpus=3; else cpus=2; fi
+    submit -p two --exclusive -n4 -c "$cpus" --gpus-per-task=1 --gres-flags=enforce-binding
+    has_gpus "$job" 0-3
+}
+
 @test "an exclusive job starts beside a member that holds a GPU, and gets another" {
     typed_gpus a100 2 n1
     seven_and_one

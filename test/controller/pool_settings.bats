@@ -82,6 +82,7 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
     cluster '[8]'
     equal "$(cores_of_pool)" '[3]'
     refused_with '4 3 special' -p two -c4
+    lands_on '[7]' -p two --exclusive -c7
     lands_on '[7]' -p two -c7 --gres=gpu:1
     allocate -p two -c3
     allocate -p one
