@@ -228,8 +228,8 @@ Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& ne
 
     const auto where = describe(restriction, nodes);
     const auto suitable = otherwise_suitable(left, idle_candidates(nodes, needs));
-    if (const auto on_named = lack_on_a_named_node(suitable, needs)) lack = on_named;
     if (const auto on_a_node = lack_on_a_node(suitable, needs, "one node")) lack = on_a_node;
+    if (const auto on_named = lack_on_a_named_node(left, needs)) lack = on_named;
     if (!lack) {
         return failure(
             fmt::format("the job does not fit {} on every node that it names; change --nodelist, "

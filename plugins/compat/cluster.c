@@ -172,6 +172,10 @@ uint32_t esp_partition_tier(const esp_partition* partition) {
     return ((const part_record_t*)partition)->priority_tier;
 }
 
+bool esp_partition_forces_sharing(const esp_partition* partition) {
+    return (((const part_record_t*)partition)->max_share & SHARED_FORCE) != 0;
+}
+
 bool esp_partition_is_exclusive(const esp_partition* partition) {
     return ((const part_record_t*)partition)->max_share == 0;
 }

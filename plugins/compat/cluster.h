@@ -62,6 +62,7 @@ const esp_nodes* esp_partition_nodes(const esp_partition* partition);
 
 uint32_t esp_partition_tier(const esp_partition* partition);
 bool esp_partition_is_exclusive(const esp_partition* partition);
+bool esp_partition_forces_sharing(const esp_partition* partition);
 
 // By its own SelectTypeParameters, or else the cluster's. Null stands for the cluster.
 bool esp_partition_counts_memory(const esp_partition* partition);

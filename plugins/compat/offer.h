@@ -14,7 +14,8 @@ typedef struct {
     bool wants_most_nodes;
     bool wants_fewest_nodes;
     uint32_t cpus;
-    uint32_t gpus;  // or another resource that is asked for by the job, not by the node
+    uint32_t cpu_unit;  // in which a node's CPUs are of use to the job
+    uint32_t gpus;      // or another resource that is asked for by the job, not by the node
     bool exclusive;
     bool prefers_busy_nodes;  // bf_busy_nodes
 } esp_request;

@@ -36,6 +36,7 @@ esp_request esp_offer_request(const esp_offer* offer) {
                            .max_nodes = offer->max_nodes,
                            .most_nodes = offer->max_nodes,
                            .cpus = details->min_cpus,
+                           .cpu_unit = esp_cpu_unit(details),
                            .exclusive = ESP_TAKES_WHOLE_NODES(details),
                            .prefers_busy_nodes = offer->prefers_busy_nodes};
     // Each node gets a task. After 22.05 it also gets a GPU, if the job wants a total of them.

@@ -39,15 +39,31 @@ void esp_view_remember(esp_applied_view* applied, void* field, size_t size) {
     list_push(applied->undo, entry);
 }
 
+typedef struct {
+    void* thing;
+    void (*release)(void*);
+} owned_entry;
+
+static void free_owned(void* entry) {
+    owned_entry* owned = entry;
+    owned->release(owned->thing);
+    xfree(owned);
+}
+
+void* esp_view_own(esp_applied_view* applied, void* thing, void (*release)(void*)) {
+    owned_entry* entry = xmalloc(sizeof *entry);
+    *entry = (owned_entry){.thing = thing, .release = release};
+    list_append(applied->owned, entry);
+    return thing;
+}
+
 static void free_bitmap(void* bitmap) {
     bitstr_t* owned = bitmap;
     FREE_NULL_BITMAP(owned);
 }
 
 bitstr_t* esp_view_new_bitmap(esp_applied_view* applied, int size) {
-    bitstr_t* bitmap = bit_alloc(size);
-    list_append(applied->bitmaps, bitmap);
-    return bitmap;
+    return esp_view_own(applied, bit_alloc(size), free_bitmap);
 }
 
 // A job's own --core-spec would make Slurm pass over the node's bitmap, so it is worked in here.
@@ -145,8 +161,7 @@ const esp_viewed_node* esp_view_find(const esp_applied_view* applied, uint32_t n
 static esp_applied_view begin(const esp_view* view) {
     return (esp_applied_view){.view = view,
                               .core_spec = NO_VAL16,
-                              .bitmaps = list_create(free_bitmap),
-                              .memory = list_create(xfree_ptr),
+                              .owned = list_create(free_owned),
                               .undo = list_create(xfree_ptr)};
 }
 
@@ -203,7 +218,6 @@ void esp_view_undo(esp_applied_view* applied) {
         if (applied->view->all_memory) details->pn_min_memory = applied->pn_min_memory;
     }
     FREE_NULL_LIST(applied->undo);
-    FREE_NULL_LIST(applied->bitmaps);
-    FREE_NULL_LIST(applied->memory);
+    FREE_NULL_LIST(applied->owned);
     xfree(applied->nodes);
 }

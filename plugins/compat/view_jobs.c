@@ -104,8 +104,39 @@ static void hide_gres(esp_applied_view* applied, job_record_t* running,
     if (!ESP_HOOK_IN_TOPOLOGY) hide_gres_in_job(applied, running->gres_list_req, at->host);
 }
 
+// When it looks ahead, Slurm finds the jobs that share cores anew, past hide_sharing_partitions().
+#if ESP_HOOK_IN_TOPOLOGY
+
+static void free_list(void* list) {
+    list_destroy(list);
+}
+
+static void hide_sharing_job(esp_applied_view* applied, job_record_t* running,
+                             const esp_holding_cursor* at) {
+    node_use_record_t* usage = &(*esp_node_usage)[at->number];
+    if (!usage->jobs) return;
+    esp_list* others = list_shallow_copy(usage->jobs);
+    list_delete_ptr(others, running);
+    esp_view_own(applied, others, free_list);
+    ESP_CHANGE(applied, usage->jobs, others);
+}
+
+#else
+
+static void hide_sharing_job(esp_applied_view* applied, job_record_t* running,
+                             const esp_holding_cursor* at) {
+    job_resources_t* resources = running->job_resrcs;
+    bitstr_t* rest = esp_view_new_bitmap(applied, (int)bit_size(resources->core_bitmap));
+    bit_copybits(rest, resources->core_bitmap);
+    bit_nclear(rest, at->first_core, at->first_core + at->cores - 1);
+    ESP_CHANGE(applied, resources->core_bitmap, rest);
+}
+
+#endif
+
 typedef struct {
     bool memory;
+    bool shared_cores;
     bool gres;
     bool claim_on_node;  // to keep out jobs that share cores
 } hidden_parts;
@@ -131,7 +162,10 @@ static void hide_running_job(esp_applied_view* applied, job_record_t* running, h
                 view->seen_memory(view->context, running->job_id, at.number, held);
             if (seen != held) ESP_CHANGE(applied, resources->memory_allocated[at.host], seen);
         }
-        if (!(parts.gres || parts.claim_on_node) || esp_view_competes(applied, &at)) continue;
+        if (!(parts.gres || parts.claim_on_node || parts.shared_cores) ||
+            esp_view_competes(applied, &at))
+            continue;
+        if (parts.shared_cores) hide_sharing_job(applied, running, &at);
         if (parts.gres && running->gres_list_alloc) hide_gres(applied, running, &at);
         uint16_t* state = &(*esp_node_usage)[at.number].node_state;
         if (parts.claim_on_node && IS_JOB_RUNNING(running) &&
@@ -183,12 +217,13 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
     hide_sharing_partitions(applied);
 
     const bool divided = applied->node_count > 0;
-    const hidden_parts parts = {.memory = divided && depth.looks_ahead && applied->counts_memory,
-                                .gres = !depth.shows_all_gres &&
-                                        ESP_TAKES_WHOLE_NODES(viewer->details) &&
-                                        has_gres_in_use_beside_a_pool(applied),
-                                .claim_on_node = divided && shares_cores(viewer)};
-    const bool hides = parts.memory || parts.gres || parts.claim_on_node;
+    const hidden_parts parts = {
+        .memory = divided && depth.looks_ahead && applied->counts_memory,
+        .shared_cores = divided && depth.looks_ahead && !shares_cores(viewer),
+        .gres = !depth.shows_all_gres && ESP_TAKES_WHOLE_NODES(viewer->details) &&
+                has_gres_in_use_beside_a_pool(applied),
+        .claim_on_node = divided && shares_cores(viewer)};
+    const bool hides = parts.memory || parts.shared_cores || parts.gres || parts.claim_on_node;
     // Under OverSubscribe=FORCE, Slurm would lay a job for whole nodes over others.
     const bool keeps_apart = view->all_memory && shares_cores(viewer);
     if (!hides && !keeps_apart) return;
@@ -199,8 +234,9 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
             other->job_resrcs->node_req == NODE_CR_AVAILABLE) {
             raise_claim(applied, test->nodes, other, NODE_CR_ONE_ROW);
         }
-        // A job has one claim for all its nodes. Hidden on some, it would never leave the others.
         hidden_parts of_job = parts;
+        of_job.shared_cores &= other->part_ptr && oversubscribes(other->part_ptr);
+        // A job has one claim for all its nodes. Hidden on some, it would never leave the others.
         if (parts.claim_on_node && depth.looks_ahead)
             of_job.claim_on_node = !competes_on_any(applied, test->nodes, other);
         if (hides) hide_running_job(applied, other, of_job);

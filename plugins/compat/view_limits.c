@@ -8,8 +8,7 @@
 #if ESP_SINCE(23, 2)
 
 static void* owned(esp_applied_view* applied, void* memory) {
-    list_append(applied->memory, memory);
-    return memory;
+    return esp_view_own(applied, memory, xfree_ptr);
 }
 
 static uint32_t raised(uint32_t limit, uint32_t by) {

@@ -28,9 +28,8 @@ typedef struct {
     bool hid_gres;
     esp_viewed_node* nodes;  // in order
     size_t node_count;
-    esp_list* bitmaps;  // made for the view
-    esp_list* memory;   // likewise
-    esp_list* undo;     // of the less common changes
+    esp_list* owned;  // what was made for the view
+    esp_list* undo;   // of the less common changes
 } esp_applied_view;
 
 // The stock plugin's record of what is in use.
@@ -59,7 +58,8 @@ void esp_view_undo(esp_applied_view* applied);
 void esp_view_partition_limits(esp_applied_view* applied, uint16_t mode);
 void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth depth);
 
-// An empty one, which lasts until the undo.
+// Each lasts until the undo.
+void* esp_view_own(esp_applied_view* applied, void* thing, void (*release)(void*));
 bitstr_t* esp_view_new_bitmap(esp_applied_view* applied, int size);
 
 // Sets a field of at most 8 bytes until the undo.

@@ -108,7 +108,9 @@ private:
         if (!confined && divisions.empty() && !pool && restriction.among == nullptr) return {};
 
         auto needs = needs_of(job);
-        if (exclusive || wholeness == Wholeness::always)
+        // Where it forces jobs to share, Slurm accepts an exclusive job whatever its memory.
+        if ((exclusive && !esp_partition_forces_sharing(partition)) ||
+            wholeness == Wholeness::always)
             needs.charged_threads = job.charged_threads;
         const auto request = request_of(job);
         const auto known = site_.inventory.partitions.find(name);

@@ -90,8 +90,8 @@ void set_sharing_for_run(const esp_layout& layout, JobNotes& notes) {
     const bool drops_core_spec =
         traits.specialises_cores && (layout.leaves_cores || layout.omits_specialised_threads);
     auto record = notes.record();
-    if (sharing.change == Sharing::Change::none && !drops_core_spec && !has_borrowed_fields(record))
-        return;
+    const bool as_in_slurm = sharing.change == Sharing::Change::none && !sharing.closed;
+    if (as_in_slurm && !drops_core_spec && !has_borrowed_fields(record)) return;
 
     record.sharing = record.sharing.value_or(traits.sharing);
     record.exclusive = sharing.change == Sharing::Change::to_shared && traits.asked_exclusive;

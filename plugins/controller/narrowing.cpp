@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compat/job.h"
+#include "compat/view.h"
 #include "controller/log.hpp"
 #include "controller/offers.hpp"
 
@@ -27,6 +28,10 @@ esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
     job_ = esp_test_job(test);
     marks_are_current_ = esp_test_question(test) != ESP_START_WHEN && !trial.on_nodes_in_service &&
                          !trial.without_preference;
+    // Slurm may add up CPUs that are too few for a task, and start a job without room for all. That
+    // must not happen because of a pool or of whole nodes.
+    const auto* view = trial.view;
+    counts_whole_tasks_ = view != nullptr && (view->all_memory || view->leaves_cores);
     settings_.solver.level_only = trial.question == ESP_START_EVER;
     if (settings_.style != Style::solve) return run_in_slurm(test, trial);
     guarded("the forecast for a job", [&] {
@@ -81,6 +86,9 @@ bool Narrowing::answer(esp_offer* handle) {
     Offer offer{handle, esp_offer_request(handle),
                 std::vector<esp_candidate>(esp_offer_size(handle))};
     offer.nodes.resize(esp_offer_read(handle, marks_are_current_, offer.nodes.data()));
+    if (counts_whole_tasks_) {
+        for (auto& node : offer.nodes) node.most_cpus -= node.most_cpus % offer.request.cpu_unit;
+    }
     if (shortlist_) {
         report_.solved = shortlist_->placement();
         return report_.solved && shortlist_->is_borne_out(offer.request, offer.nodes) &&
@@ -95,7 +103,8 @@ bool Narrowing::answer(esp_offer* handle) {
     if (report_.solved) return take_solved(offer, *report_.solved) || leave_to_slurm(offer);
 
     // Slurm may count more generously, and it words the refusal of a job that can never run.
-    return unconfined && (settings_.solver.level_only || may_suffice(offer.nodes, offer.request)) &&
+    const bool slurm_judges = settings_.solver.level_only && !counts_whole_tasks_;
+    return unconfined && (slurm_judges || may_suffice(offer.nodes, offer.request)) &&
            esp_offer_take_any(handle);
 }
 

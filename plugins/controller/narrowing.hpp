@@ -61,6 +61,7 @@ private:
     std::optional<Shortlist> shortlist_;  // while Slurm sees only its nodes
     esp_job* job_ = nullptr;
     bool marks_are_current_ = false;
+    bool counts_whole_tasks_ = false;
 };
 
 }  // namespace espalier::controller

@@ -19,6 +19,16 @@ in_both_orders() {
     cancel_all
 }
 
+@test "beside a pool, an exclusive job waits rather than start without room for its tasks" {
+    seven_and_one
+    cluster '[8 8 8]'
+    allocate -p two -w n3
+    blocker=$job
+    declines -p two --exclusive -n3 -c4
+    cancel "$blocker"
+    lands_on '[7 7 7]' -p two --exclusive -n3 -c4
+}
+
 @test "a member starts beside a job that asks for everything, and the other way round" {
     seven_and_one 'memory: 1500M'
     conf AllowSpecResourcesUsage=yes

@@ -50,6 +50,20 @@ each_side_preempts_its_own() {
     apart one,urgent
 }
 
+@test "a job preempts on a node where both sides run in a partition that oversubscribes" {
+    conf PreemptType=preempt/partition_prio PreemptMode=CANCEL
+    partition low OverSubscribe=FORCE:2
+    partition high PriorityTier=2
+    pools 'name: special, cores: 1, on_request: true'
+    cluster '[8]'
+    allocate -p low --core-pool=special
+    member=$job
+    allocate -p low -c4
+    submit -p high -c7
+    runs_on "$job" '[7]'
+    has_started "$member"
+}
+
 @test "a job cancels only jobs of its own side" { each_side_preempts_its_own CANCEL 6000 2000; }
 @test "a job suspends only jobs of its own side" { each_side_preempts_its_own SUSPEND,GANG 3000 1000; }
 

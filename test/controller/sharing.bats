@@ -142,6 +142,16 @@ suspending() {
     job_is "$member" RUNNING
 }
 
+@test "under gang scheduling, no job of the same tier joins one that a rule gave whole nodes" {
+    suspending
+    partition other PriorityTier=1
+    policy exclusive: '  - {partitions: [low]}' 'pools:' '  - {name: special, cores: 1, on_request: true}'
+    cluster '[8]'
+    allocate -p low
+    declines -p other
+    lands_on '[1]' -p other --core-pool=special
+}
+
 @test "where Slurm forces jobs to share cores, no outsider joins whole nodes, in either order" {
     conf SelectTypeParameters=CR_Core '#DefMemPerCPU='
     three_partitions

@@ -174,7 +174,13 @@ class Cluster:
         return self.run("sbatch", "--parsable", "--output=/dev/null", "--requeue", *options, f"--wrap={script}").strip()
 
     def update(self, id, *changes):
-        self.run("scontrol", "update", f"JobId={id}", *changes)
+        def accepted():
+            try:
+                return [self.run("scontrol", "update", f"JobId={id}", *changes)]
+            except Refusal as refusal:
+                if "the DB index is being set" not in str(refusal):
+                    raise
+        wait_for(accepted, "the database's index of a job")
 
     def requeue(self, id):
         self.run("scontrol", "requeue", id)

@@ -32,7 +32,9 @@ class Flow:
                 member = bool(request.pool_in(job.partition))
                 self.report.count("flowing jobs started", "flowing members started" * member)
                 self.report.note(f"job {job.id} has started in {job.partition} with {job.holdings}")
-                faults += [f"job {job.id} ({request}): {fault}; it has {job.holdings}"
+                beside = [(other.id, other.partition, other.holdings) for _, other in running
+                          if other is not job and other.holdings.keys() & job.holdings.keys()]
+                faults += [f"job {job.id} ({request}): {fault}; it has {job.holdings}, beside {beside}"
                            for fault in self.faults_of(request, job, running)]
         # A member may have priority 1 for an instant, inside a pass of a scheduler.
         faults += [f"job {job.id} ({self.requests[job.id]}) has priority 1" for job in found
@@ -51,7 +53,16 @@ class Flow:
                                                     and each.partition in ("low", "high"))
         neighbours = [(each, other) for each, other in running
                       if other.id != job.id and not (may_share(job) and may_share(other))]
-        return judge.unmet(site, request, job) | judge.intrusions(site, request, job, neighbours)
+        found = judge.intrusions(site, request, job, neighbours)
+        # Stock Slurm too gives a partition with its own CR_Socket the cores that other partitions hold.
+        if site.partition_select == "CR_Socket" != site.select.removesuffix("_Memory"):
+            alike = [(each, other) for each, other in neighbours
+                     if (other.partition == "side") == (job.partition == "side")]
+            found = found - {"another job's CPU"} | judge.intrusions(site, request, job, alike)
+        unmet = judge.unmet(site, request, job)
+        if (request.task_cpus or 1) > 1 and not judge.counts_whole_tasks(site, job):
+            unmet -= judge.ODD_CPUS  # as under stock Slurm, with which the first stage compares them
+        return unmet | found
 
     def submit(self, request, script):
         id = self.cluster.submit(request.options(), script)
@@ -100,5 +111,8 @@ class Flow:
         self.requests = {}
         request = Request("low", 1, 3, account="free" * self.site.has_database)
         self.cluster.submit([*request.options(), f"--array=1-{count}"], "true")
-        wait_for(lambda: not self.cluster.run("squeue", "-h"), "a stream of jobs to end", 0.4)
+        try:
+            wait_for(lambda: not self.cluster.run("squeue", "-h"), "a stream of jobs to end", 0.4)
+        except TimeoutError as error:
+            raise TimeoutError(f"{error}: {self.cluster.run('squeue', '-ho', '%i %P %T %r %N;').split()}") from error
         self.report.count(*["streamed jobs"] * count)

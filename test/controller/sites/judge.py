@@ -114,11 +114,34 @@ def kinds_of(holding):
     return sorted(kind for kind, _ in holding.gpus)
 
 
+ODD_CPUS = {"too few CPUs", "no room for all its tasks"}
+
+
+def counts_whole_tasks(site, job):
+    """Stock Slurm adds up CPUs that are too few for a task. Beside a pool or under a rule, Espalier does not."""
+    nodes = site.side_nodes if job.partition == "side" else site.nodes
+    return is_ruled(site, job.partition, len(job.holdings)) or any(map(site.has_pool, nodes))
+
+
+def is_rightly_withheld(site, request, stock_job):
+    return counts_whole_tasks(site, stock_job) and bool(ODD_CPUS & unmet(site, request, stock_job))
+
+
+def may_join_others(site, request, job):
+    """Where a partition has several rows of cores, stock Slurm may lay even an --exclusive job over others."""
+    in_rows = site.oversubscribe == "FORCE:2" or (site.oversubscribe == "YES" and site.preemption == "SUSPEND")
+    return request.exclusive and in_rows and job.partition in ("low", "high")
+
+
 def worse_place(site, request, stock, ours):
     """Both are attempts that ended in a start."""
     if unmet(site, request, stock.job):
         return None  # stock Slurm can give a job with -c and --mem too few CPUs, and so needs fewer nodes
-    if ours.victims and not stock.victims:
+    # Slurm preempts in a partition before it tries the next, and Espalier can find room where stock Slurm does not.
+    order = sorted(request.partition.split(","), key=lambda name: -site.tier_of(name))
+    earlier = {ours.job.partition, stock.job.partition} <= set(order) and \
+        order.index(ours.job.partition) < order.index(stock.job.partition)
+    if ours.victims and not stock.victims and not earlier:
         return "a needless preemption"
     # Sparing a job, an earlier partition and more of a range of nodes all come before the level.
     if (stock.victims and not ours.victims) or ours.job.partition != stock.job.partition:

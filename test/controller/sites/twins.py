@@ -146,14 +146,23 @@ class Twins:
         if drift not in allowed and stock.partition == ours.partition:
             self.report.fault(f"{twin.request}: priority {priority}, not {stock.priority - allowed[len(allowed) // 2]}")
 
+    def stock_accepts(self, request):
+        """Where a node that it names is busy, salloc does not tell whether a job could ever run."""
+        attempt = self.stock.submit(request)
+        self.stock.end([attempt.job])
+        self.slack += 1
+        return attempt.verdict != REFUSED
+
     def judge(self, twin, stock, ours):
         """Ends the job, unless it can stay."""
         request, twin.jobs, faults = twin.request, [stock.job, ours.job], set()
         self.report.note(f"{request}: stock {stock}; Espalier {ours}")
         self.report.count("jobs", f"jobs that {ours.verdict}", "jobs that preempted" * bool(ours.victims),
                           "jobs that only Espalier started" * (ours.verdict == STARTED != stock.verdict))
-        if (stock.verdict == STARTED != ours.verdict) or (stock.verdict, ours.verdict) == (WAITS, REFUSED):
+        if stock.verdict == STARTED != ours.verdict and not judge.is_rightly_withheld(self.site, request, stock.job):
             faults.add("delayed" if ours.verdict != REFUSED else "refused")
+        if (stock.verdict, ours.verdict) == (WAITS, REFUSED) and (twin.batch or self.stock_accepts(request)):
+            faults.add("refused")
         victims = stock.victims + ours.victims
         self.slack += victims
         if stock.verdict == STARTED == ours.verdict:
@@ -191,6 +200,11 @@ class Twins:
             twin.jobs[0] = stock.job
             self.slack += 1
             self.report.note(f"  on those nodes, stock {stock}")
+            if stock.verdict != STARTED and judge.may_join_others(self.site, request, job):
+                alone = [(each, other) for each, other in self.ours.survivors()
+                         if judge.is_exclusive(self.site, each, other)
+                         and not judge.may_join_others(self.site, each, other)]
+                return judge.unmet(self.site, request, job) | judge.intrusions(self.site, request, job, alone)
             if stock.verdict != STARTED:
                 return faults
         self.report.count("starts compared on the same nodes")
@@ -294,6 +308,8 @@ class Twins:
             self.both(lambda side: side.cluster.requeue(twin.jobs[side.index].id))
             self.report.note(f"{twin.request}: requeued")
             self.report.count("requeues")
+            # Espalier looks twice a second for the end of the epilog, to give the job its fields back.
+            time.sleep(1.5)
             if self.stock.cluster.job(twin.jobs[0].id).priority != twin.jobs[0].priority:
                 twin.drift = None  # later releases give it a new one
             self.check_pending(twin)
