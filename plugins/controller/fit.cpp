@@ -96,7 +96,6 @@ private:
         const auto divisions = site_.divisions_in(name);
         const bool leaves_cores =
             would_leave_cores(divisions, site_.policy.pools, restriction.side);
-        fit_.leaves_cores |= leaves_cores;
 
         const auto& rules = site_.policy.rules_for(name);
         const bool has_span = rules.span_for(record_.span).kind != Span::Kind::none;

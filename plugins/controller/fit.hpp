@@ -7,7 +7,6 @@
 namespace espalier::controller {
 
 struct Fit {
-    bool leaves_cores = false;             // if it were exclusive, in any of its partitions
     std::optional<std::size_t> may_share;  // a pool that may then divide its nodes
     bool inside = false;                   // the job is confined to that pool
 };

@@ -35,7 +35,7 @@ has_gpus() {
     scancel "${array}_2"
     first=$(squeue -h -t R -o %A)
     scontrol requeuehold "$first"
-    eventually sh -c "scontrol show job $first | grep OverSubscribe=OK"
+    eventually waits_as "$first" shared
     allocate -w n2
     blocker=$job
     scontrol update JobId="$first" StartTime=now

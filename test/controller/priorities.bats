@@ -116,7 +116,8 @@ three_members() {
     use_espalier
     restart_controller
     priority_is "$member" 5000
-    equal "$(field "$exclusive" OverSubscribe) $(field "$whole" OverSubscribe)" 'NO NO'
+    waits_as "$exclusive" exclusive
+    waits_as "$whole" exclusive
     scontrol update JobId="$member,$exclusive" StartTime=now
     runs_on "$member" '[1]'
     runs_on "$exclusive" '[7]'

@@ -5,8 +5,6 @@
 
 load harness
 
-sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
-
 @test "an exclusive job beside a pool is exclusive while it waits, and again once requeued" {
     with_slurmd
     seven_and_one
@@ -15,12 +13,11 @@ sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
     blocker=$job
     submit -p two --exclusive --requeue
     stays_pending "$job"
-    sharing_is "$job" NO
+    waits_as "$job" exclusive
     cancel "$blocker"
     runs_on "$job" '[7]'
     scontrol requeuehold "$job"
-    eventually job_is "$job" PENDING
-    eventually sharing_is "$job" NO
+    eventually waits_as "$job" exclusive
     lands_on '[7]' -p two -c7
     lacks "$(controller_log)" underflow
 }
@@ -33,11 +30,10 @@ sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
     submit -p whole --requeue
     runs_on "$job" '[8]'
     scontrol requeuehold "$job"
-    eventually job_is "$job" PENDING
-    eventually sharing_is "$job" OK
-    scontrol update JobId="$job" Partition=all StartTime=now
+    eventually waits_as "$job" shared
+    scontrol update JobId="$job" Partition=all StartTime=now+2
     scontrol release "$job"
-    eventually sharing_is "$job" OK
+    runs_on "$job" '[1]'
 }
 
 @test "each task of an exclusive array gets a node less its pool, and the rest waits as exclusive" {
@@ -47,7 +43,7 @@ sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
     submit -p two --exclusive --array=1-3
     eventually holds two '[7 7]'
     stays_pending "${job}_3"
-    sharing_is "${job}_3" NO
+    waits_as "${job}_3" exclusive
 }
 
 @test "an exclusive job that is moved to nodes with a running member starts beside it" {
@@ -72,7 +68,7 @@ sharing_is() { equal "$(field "$1" OverSubscribe)" "$2"; }
     node_conf Features=c n5
     cluster '[8 8 8][8 8]'
     allocate -p one -N5
-    scontrol create reservation ReservationName=r StartTime=now Duration=60 Users=nobody Nodes=n1 Flags=IGNORE_JOBS
+    scontrol create reservation ReservationName=r StartTime=now Duration=60 Users=daemon Nodes=n1 Flags=IGNORE_JOBS
     lands_on '[0 7 0][0 0]' -p two --exclusive -C a
     declines -p two --exclusive -C a -N2
     lands_on '[0 0 7][7 0]' -p two --exclusive -C '[a|b]' -N2
@@ -198,6 +194,6 @@ suspending() {
     allocate -p two --whole-nodes --exclusive=user
     runs_on "$job" '[7]'
     lands_on '[1]' -p one
-    submit -p one --uid=nobody --gid=nogroup --chdir=/
+    submit -p one --uid=daemon --gid=daemon --chdir=/
     stays_pending "$job"
 }

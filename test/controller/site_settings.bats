@@ -89,7 +89,7 @@ load harness
 @test "a reservation of cores keeps clear of a pool, unless it names the pool's partition" {
     seven_and_one
     cluster '[8]'
-    reserve() { scontrol create reservation StartTime=now Duration=60 Users=nobody Nodes=n1 "$@"; }
+    reserve() { scontrol create reservation StartTime=now Duration=60 Users=daemon Nodes=n1 "$@"; }
     allocate -p two -c5
     run ! reserve CoreCnt=3
     reserve CoreCnt=2

@@ -104,6 +104,17 @@ comment_has() { contains "$(comment_of "$1")" "${@:2}"; }
 # job_is JOB STATE...
 job_is() { equal "$(field "$1" JobState)" "${@:2}"; }
 
+# waits_as JOB exclusive|shared: Slurm shows that in another field from 26.05.
+waits_as() {
+    local shown=shared
+    if slurm_is_at_least 26.05; then
+        [[ $(field "$1" Exclusive) != NODE ]] || shown=exclusive
+    else
+        [[ $(field "$1" OverSubscribe) != NO ]] || shown=exclusive
+    fi
+    job_is "$1" PENDING && equal "$shown" "$2"
+}
+
 has_started() {
     if [[ -n $real_nodes ]]; then job_is "$1" RUNNING; else job_is "$1" CONFIGURING; fi
 }
