@@ -126,8 +126,9 @@ has_gpus() {
     start_controller
     sacctmgr -iQ modify qos normal set MaxTRESPerUser=gres/gpu=2
     start_nodes
-    restart_controller
-    submit -A a -w n1 --gres=gpu:1
+    submit -A a -w n1 --gres=gpu:1 --hold
+    eventually sh -c 'scontrol show assoc_mgr flags=qos | grep -F "gres/gpu=2("'
+    scontrol release "$job"
     stays_pending "$job"
     submit -A a --gres=gpu:1
     has_gpus "$job" 0-1
