@@ -22,7 +22,9 @@ compare() {
 
 @test "as stock Slurm or better, and no pool broken: sites drawn at random" {
     type slurmdbd mariadbd >/dev/null 2>&1 || skip "needs slurmdbd and MariaDB, which docker/toolbox has"
-    PATH=$PATH:/usr/sbin python3 -B "$BATS_TEST_DIRNAME/sites/main.py" --sites 10 --cover 1 --jobs 40 3>&-
+    # Only the stage that the seed decides: in the others, the schedulers' timing draws the jobs too.
+    PATH=$PATH:/usr/sbin python3 -B "$BATS_TEST_DIRNAME/sites/main.py" --sites 10 --cover 1 --jobs 40 \
+        --steps 0 --stream 0 3>&-
 }
 
 @test "with mode off or observe, every job gets the same as under stock Slurm" {

@@ -21,7 +21,7 @@ from services import KEEPER, Services
 
 # Each must be seen so often for each site, or the run proves little.
 LEAST = {"jobs that started": 5, "jobs that waited": 1, "starts compared on the same nodes": 2,
-         "jobs that preempted": 0.1, "members started": 0.3, "flowing jobs started": 0.5,
+         "jobs that preempted": 0.1, "members started": 0.3,
          "updates": 0.3, "requeues": 0.1, "restarts": 0.2}
 
 
@@ -111,8 +111,9 @@ def main():
     if not options.only:
         missing = drawing.missing_combinations(sites.values(), release, options.cover)
         tap.tell(f"the sites have all combinations of {options.cover} settings", sorted(map(str, missing)))
+        wanted = LEAST | {"flowing jobs started": options.steps / 40}
         tap.tell("the run saw enough of everything",
-                 [f"too few {name}" for name, least in LEAST.items() if counts[name] < least * len(sites)])
+                 [f"too few {name}" for name, least in wanted.items() if counts[name] < least * len(sites)])
     tap.remark(*(f"{name}: {count}" for name, count in sorted(counts.items())))
     return int(tap.failed > 0)
 
