@@ -77,11 +77,8 @@ void esp_gpu_cores_free_note(esp_gpu_cores_note* note) {
 
 bool esp_gpu_cores_have_changed(const esp_gpu_cores_note* since) {
     for (size_t at = 0; at < since->count; at++) {
-        bitstr_t* before = since->nodes[at].open_cores;
-        bitstr_t* now = open_cores(since->nodes[at].number);
-        if (before == now) continue;
-        if (!before || !now || bit_size(before) != bit_size(now) || !bit_equal(before, now))
-            return true;
+        const noted_node* noted = &since->nodes[at];
+        if (!esp_same_bitmap(noted->open_cores, open_cores(noted->number))) return true;
     }
     return false;
 }

@@ -26,6 +26,14 @@ bool esp_next_holding(esp_holding_cursor* at) {
     return at->first_core + at->cores <= bit_size(resources->core_bitmap);
 }
 
+bool esp_holds_any_of(const esp_holding_cursor* at, bitstr_t* cores) {
+    for (int core = 0; core < MIN(at->cores, bit_size(cores)); core++) {
+        if (bit_test(cores, core) && bit_test(at->resources->core_bitmap, at->first_core + core))
+            return true;
+    }
+    return false;
+}
+
 size_t esp_job_holdings(const esp_job* job, esp_holding* holdings, size_t room) {
     size_t count = 0;
     for (esp_holding_cursor at = esp_holdings_of(job_record_of(job)); esp_next_holding(&at);

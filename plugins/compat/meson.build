@@ -54,11 +54,10 @@ shadow_dep = declare_dependency(
   dependencies: [slurm, dl])
 
 compat_sources = files('attach.c', 'cluster.c', 'daemon.c', 'environment.c', 'features.c',
-  'holdings.c', 'job.c', 'job_test.c', 'job_test_limits.c', 'job_test_nodes.c', 'job_writes.c',
-  'offer_forecast.c', 'offer_hook.c', 'offer_read.c', 'reservations.c', 'submission.c',
-  'topologies.c', 'view_apply.c', 'view_gres.c', 'view_jobs.c', 'view_limits.c', 'view_rows.c',
-  'view_settle.c', 'view_victims.c')
-compat_sources += files('gpu_cores.c', 'header_check.c')
+  'gpu_cores.c', 'header_check.c', 'holdings.c', 'job.c', 'job_test.c', 'job_test_limits.c',
+  'job_test_nodes.c', 'job_writes.c', 'offer_forecast.c', 'offer_hook.c', 'offer_read.c',
+  'reservations.c', 'submission.c', 'topologies.c', 'view_apply.c', 'view_gres.c', 'view_jobs.c',
+  'view_limits.c', 'view_rows.c', 'view_settle.c', 'view_victims.c')
 
 client_compat = static_library('espalier-client-compat', 'client_job.c',
   c_args: compat_args,

@@ -88,6 +88,11 @@ static inline uint32_t given32(uint32_t value) {
     return value >= NO_VAL ? 0 : value;
 }
 
+static inline bool esp_same_bitmap(bitstr_t* left, bitstr_t* right) {
+    return left == right ||
+           (left && right && bit_size(left) == bit_size(right) && bit_equal(left, right));
+}
+
 static inline const char* text_or_empty(const char* text) {
     return text ? text : "";
 }

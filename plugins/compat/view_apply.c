@@ -82,11 +82,6 @@ static bitstr_t* usable_cores(esp_applied_view* applied, const node_record_t* no
     return usable;
 }
 
-static bool same_bitmap(bitstr_t* left, bitstr_t* right) {
-    return left == right ||
-           (left && right && bit_size(left) == bit_size(right) && bit_equal(left, right));
-}
-
 // One of the last few nodes of each kind will have the same bitmap; sharing it saves the time.
 typedef struct {
     const esp_viewed_node* nodes[16];
@@ -102,7 +97,7 @@ static bitstr_t* shared_usable_cores(esp_applied_view* applied, recent_kinds* re
         const node_record_t* twin = node_record_table_ptr[other->number];
         if (other->rule == viewed->rule && twin->core_spec_cnt == node->core_spec_cnt &&
             twin->cores == node->cores && twin->tpc == node->tpc &&
-            same_bitmap(other->spec_bitmap, node->node_spec_bitmap)) {
+            esp_same_bitmap(other->spec_bitmap, node->node_spec_bitmap)) {
             return other->usable;
         }
     }

@@ -6,12 +6,7 @@
 #include "compat/view_private.h"
 
 static bool is_near_the_job(const esp_holding_cursor* at, bitstr_t* near) {
-    if (!near) return true;
-    for (int core = 0; core < MIN(at->cores, bit_size(near)); core++) {
-        if (bit_test(near, core) && bit_test(at->resources->core_bitmap, at->first_core + core))
-            return true;
-    }
-    return false;
+    return !near || esp_holds_any_of(at, near);
 }
 
 // Returns how many it added, `count` at most.

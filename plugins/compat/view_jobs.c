@@ -37,14 +37,7 @@ bool esp_some_jobs_share_cores(void) {
 
 bool esp_view_competes(const esp_applied_view* applied, const esp_holding_cursor* at) {
     const esp_viewed_node* viewed = esp_view_find(applied, at->number);
-    if (!viewed || !viewed->rule) return true;
-    for (int core = 0; core < MIN(at->cores, bit_size(viewed->usable)); core++) {
-        if (bit_test(viewed->usable, core) &&
-            bit_test(at->resources->core_bitmap, at->first_core + core)) {
-            return true;
-        }
-    }
-    return false;
+    return !viewed || !viewed->rule || esp_holds_any_of(at, viewed->usable);
 }
 
 // Slurm keeps jobs that share cores and jobs that do not on separate nodes. Across a pool's line
@@ -199,7 +192,7 @@ static void raise_claim(esp_applied_view* applied, bitstr_t* nodes, job_record_t
 static bool has_gres_in_use_beside_a_pool(const esp_applied_view* applied) {
     for (size_t at = 0; at < applied->node_count; at++) {
         const esp_viewed_node* viewed = &applied->nodes[at];
-        if (viewed->rule && viewed->rule->barred_count > 0 &&
+        if (esp_is_beside_a_pool(viewed) &&
             gres_node_state_list_has_alloc_gres(node_record_table_ptr[viewed->number]->gres_list)) {
             return true;
         }

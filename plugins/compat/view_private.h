@@ -16,6 +16,10 @@ typedef struct {
     uint16_t cpus_efctv;
 } esp_viewed_node;
 
+static inline bool esp_is_beside_a_pool(const esp_viewed_node* viewed) {
+    return viewed && viewed->rule && viewed->rule->barred_count > 0;
+}
+
 // Everything that a view has changed in Slurm's state.
 typedef struct {
     const esp_view* view;
@@ -99,6 +103,7 @@ static inline esp_holding_cursor esp_holdings_of(const job_record_t* job) {
 }
 
 bool esp_next_holding(esp_holding_cursor* at);
+bool esp_holds_any_of(const esp_holding_cursor* at, bitstr_t* cores);
 
 // Whether the job holds, on this node, a core that the viewing job may use.
 bool esp_view_competes(const esp_applied_view* applied, const esp_holding_cursor* at);

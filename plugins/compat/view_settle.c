@@ -73,10 +73,6 @@ static void take_all_memory(const esp_holding_cursor* at) {
     if (taken < node->real_memory) *held = MAX(*held, node->real_memory - taken);
 }
 
-static bool is_beside_a_pool(const esp_viewed_node* viewed) {
-    return viewed && viewed->rule && viewed->rule->barred_count > 0;
-}
-
 static bool holds_barred_core(const esp_holding_cursor* at, const esp_core_rule* rule) {
     for (size_t next = 0; next < rule->barred_count; next++) {
         if (bit_test(at->resources->core_bitmap, at->first_core + rule->barred[next])) return true;
@@ -106,7 +102,7 @@ esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved)
                                                       (applied->core_spec & CORE_SPEC_THREAD)};
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
-        if (!is_beside_a_pool(viewed)) continue;
+        if (!esp_is_beside_a_pool(viewed)) continue;
         if (holds_barred_core(&at, viewed->rule)) return (esp_layout){.exists = false};
         layout.leaves_cores = true;
     }

@@ -28,7 +28,7 @@ public:
 
     // A member that may use cores beyond its pool.
     bool may_leave_its_pool() const { return side_.pool && !confined_; }
-    bool has_closed_jobs() const { return !closed_.empty(); }
+    const std::vector<std::uint32_t>& closed() const { return closed_; }
 
     bool hides_anything() const { return view_.node != nullptr; }
 

@@ -80,13 +80,12 @@ Trials::Trials(esp_job_test* test, const JobNotes& notes, Membership pool, const
     const bool whole = shape_of(test, notes) == Shape::whole_nodes;
     if (whole && notes.wholeness() == Wholeness::on_several_nodes &&
         esp_test_min_nodes(test) <= 1) {
-        one_node_view_.emplace(notes, pool, Shape::one_shared_node, site,
-                               closed_jobs_in_reach(test, site));
+        one_node_view_.emplace(notes, pool, Shape::one_shared_node, site, view_.closed());
     }
     if (view_.may_leave_its_pool() && !view_.takes_all_cores() &&
-        (view_.has_closed_jobs() || esp_test_may_take_busy_cores(test) ||
+        (!view_.closed().empty() || esp_test_may_take_busy_cores(test) ||
          esp_some_jobs_share_cores())) {
-        pool_view_.emplace(notes, pool, Shape::inside_pool, site, closed_jobs_in_reach(test, site));
+        pool_view_.emplace(notes, pool, Shape::inside_pool, site, view_.closed());
     }
     if (notes.fabric().empty() && view_.takes_all_cores() && (whole || site.mixed_nodes))
         fabric_ = &site.flat_in(esp_job_partition(notes.job()));
