@@ -10,11 +10,12 @@ threads = dependency('threads')
 dl = meson.get_compiler('c').find_library('dl')
 meson.get_compiler('cpp').has_header('tl/expected.hpp', required: true)
 
+plugin_dir = get_option('libdir') / 'espalier'
+# Relative, so that an installed tree runs from any prefix.
+plugin_rpath = '$ORIGIN:$ORIGIN/..'
+
 subdir('lib')
 subdir('plugins')
-# After the plugins, whose build finds Slurm.
-subdir('lib/cli')
-subdir('lib/cli/rsh')
 subdir('docs/man')
 subdir('test/unit')
 if not get_option('tests').disabled()

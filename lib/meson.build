@@ -1,6 +1,7 @@
 lib_include = include_directories('.')
 
-foreach part : ['topology', 'reserve', 'policy', 'enforce']
+foreach part : ['base', 'topology', 'conf', 'reserve', 'mpi', 'job', 'policy', 'schedule', 'enforce',
+                'slurm', 'programs']
   subdir(part)
 endforeach
 
@@ -8,9 +9,10 @@ endforeach
 public_headers = {
   'topology': ['fabric.hpp', 'ids.hpp', 'request.hpp', 'solver.hpp'],
   'reserve': ['exclusive_rule.hpp', 'inventory.hpp', 'layout.hpp', 'plan.hpp', 'pool.hpp'],
-  'policy': ['error.hpp', 'policy.hpp', 'span.hpp', 'text.hpp'],
-  'policy/memory': ['rules.hpp'],
-  'policy/mpi': ['rules.hpp'],
+  'base': ['error.hpp', 'text.hpp'],
+  'job': ['memory_rules.hpp', 'span.hpp'],
+  'mpi': ['rules.hpp'],
+  'policy': ['policy.hpp'],
   'enforce': ['job_cgroup.hpp', 'kernel_text.hpp'],
 }
 foreach folder, names : public_headers
@@ -18,6 +20,8 @@ foreach folder, names : public_headers
     install_headers(folder / name, subdir: 'espalier' / folder)
   endforeach
 endforeach
+install_subdir('policy/former', strip_directory: true,
+  install_dir: get_option('includedir') / 'espalier/policy')
 
 pkgconfig = import('pkgconfig')
 foreach part, about : {

@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "enforce/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "enforce/job_cgroup.hpp"
 
 namespace espalier::enforce {

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "policy/memory/rules.hpp"
+#include "job/memory_rules.hpp"
 
 namespace espalier::enforce {
 

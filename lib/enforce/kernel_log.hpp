@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "enforce/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "enforce/processes.hpp"
 
 namespace espalier::enforce {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "enforce/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace espalier::enforce {
 

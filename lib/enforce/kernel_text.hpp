@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "policy/error.hpp"
-#include "policy/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 // The files of /proc and of cgroups, which may vanish at any moment.
 

@@ -8,9 +8,9 @@ enforce_library = shared_library('espalier-enforce',
   'processes.cpp',
   'shared_memory.cpp',
   'watch.cpp',
-  # A watcher runs beside every job, and should not load YAML and hwloc for these two.
-  '../policy/memory/facts.cpp',
-  '../policy/text.cpp',
+  # Not by way of the policy library: a watcher runs beside every job, and needs no YAML or hwloc.
+  link_whole: base_library,
+  objects: job_library.extract_objects('memory_facts.cpp'),
   include_directories: lib_include,
   dependencies: [fmt, dependency('libcgroup')],
   version: meson.project_version(),
@@ -20,3 +20,10 @@ enforce_library = shared_library('espalier-enforce',
 
 enforce_dep = declare_dependency(link_with: enforce_library, include_directories: lib_include,
   dependencies: fmt)
+
+# The SPANK plugin has this end of a watcher too, and should not bring libcgroup into every sbatch.
+channel_library = static_library('espalier-channel', 'channel.cpp',
+  include_directories: lib_include,
+  dependencies: fmt,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)

@@ -4,7 +4,7 @@
 #include "enforce/assignment.hpp"
 #include "enforce/job_cgroup.hpp"
 #include "enforce/processes.hpp"
-#include "policy/memory/facts.hpp"
+#include "job/memory_facts.hpp"
 
 // What the user reads.
 

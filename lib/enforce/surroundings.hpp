@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "policy/error.hpp"
-#include "policy/memory/facts.hpp"
+#include "base/error.hpp"
+#include "job/memory_facts.hpp"
 
 namespace espalier::enforce {
 
@@ -13,6 +13,18 @@ struct JobState {
     std::size_t nodes = 0;
     std::vector<PeakFact> peaks;
 };
+
+// From the controller's report of a job, or of each component of a heterogeneous one.
+JobState job_state_of(const auto& parts) {
+    JobState state;
+    for (const auto& part : parts) {
+        const auto peaks = read_facts(part.comment).peaks;
+        state.out_of_memory |= part.out_of_memory;
+        state.peaks.insert(state.peaks.end(), peaks.begin(), peaks.end());
+        if (!peaks.empty()) state.nodes += part.nodes;
+    }
+    return state;
+}
 
 // What a watcher needs of Slurm, for its own job.
 class Surroundings {

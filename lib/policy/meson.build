@@ -1,27 +1,10 @@
-policy_sections = []
-foreach section : ['memory', 'mpi', 'pools']
-  subdir(section)
-endforeach
-
+# It exports base, mpi and job as well: installed headers declare parts of them, and all that links
+# to this library shares the one copy.
 policy_library = shared_library('espalier-policy',
-  'comment.cpp',
-  'file_io.cpp',
-  'job_options.cpp',
-  'job_record.cpp',
-  'placement_section.cpp',
-  'policy.cpp',
-  'policy_file.cpp',
-  'policy_store.cpp',
-  'pool_refusal.cpp',
-  'refusal.cpp',
-  'span.cpp',
-  'suggest.cpp',
-  'terms.cpp',
-  'text.cpp',
-  'wait.cpp',
-  'yaml_tree.cpp',
-  'yaml_value.cpp',
-  policy_sections,
+  'exclusive_section.cpp', 'memory_section.cpp', 'mpi_section.cpp', 'names.cpp',
+  'placement_section.cpp', 'policy.cpp', 'policy_file.cpp', 'policy_store.cpp', 'pools_section.cpp',
+  'stack_section.cpp', 'yaml_tree.cpp', 'yaml_value.cpp',
+  link_whole: [base_library, job_library, mpi_library],
   include_directories: lib_include,
   dependencies: [fmt, yaml, reserve_dep, topology_dep],
   version: meson.project_version(),

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "policy/suggest.hpp"
-#include "policy/text.hpp"
-#include "policy/wait.hpp"
+#include "base/suggest.hpp"
+#include "base/text.hpp"
+#include "job/wait.hpp"
 
 namespace espalier {
 namespace {

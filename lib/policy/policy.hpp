@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "policy/error.hpp"
-#include "policy/memory/rules.hpp"
-#include "policy/mpi/rules.hpp"
-#include "policy/span.hpp"
+#include "base/error.hpp"
+#include "job/memory_rules.hpp"
+#include "job/span.hpp"
+#include "mpi/rules.hpp"
 #include "reserve/exclusive_rule.hpp"
 #include "reserve/inventory.hpp"
 #include "reserve/pool.hpp"

@@ -5,10 +5,10 @@
 
 #include <exception>
 
-#include "policy/memory/section.hpp"
-#include "policy/mpi/section.hpp"
+#include "policy/memory_section.hpp"
+#include "policy/mpi_section.hpp"
 #include "policy/placement_section.hpp"
-#include "policy/pools/section.hpp"
+#include "policy/pools_section.hpp"
 #include "policy/yaml_value.hpp"
 
 namespace espalier {

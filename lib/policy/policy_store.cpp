@@ -5,8 +5,8 @@
 
 #include <exception>
 
-#include "policy/file_io.hpp"
-#include "policy/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "policy/yaml_tree.hpp"
 
 namespace espalier {

@@ -11,7 +11,7 @@
 #include <optional>
 #include <sstream>
 
-#include "policy/text.hpp"
+#include "base/text.hpp"
 
 namespace espalier::yaml {
 namespace {

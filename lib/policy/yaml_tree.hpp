@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "policy/error.hpp"
+#include "base/error.hpp"
 
 namespace espalier::yaml {
 

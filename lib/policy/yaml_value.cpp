@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "policy/suggest.hpp"
-#include "policy/text.hpp"
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 
 namespace espalier::yaml {
 namespace {

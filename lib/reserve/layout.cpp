@@ -10,8 +10,8 @@
 #include <span>
 #include <stdexcept>
 
-#include "policy/file_io.hpp"
-#include "policy/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "reserve/devices.hpp"
 #include "reserve/lstopo_text.hpp"
 

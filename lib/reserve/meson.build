@@ -1,10 +1,3 @@
-# The policy library links to this one, so the helpers that both use are built in here, unexported.
-reserve_helpers = static_library('reserve-helpers',
-  '../policy/file_io.cpp', '../policy/suggest.cpp', '../policy/text.cpp',
-  include_directories: lib_include,
-  dependencies: fmt,
-  gnu_symbol_visibility: 'hidden')
-
 reserve_library = shared_library('espalier-reserve',
   'among.cpp',
   'core_choice.cpp',
@@ -19,7 +12,8 @@ reserve_library = shared_library('espalier-reserve',
   'share_maker.cpp',
   'view.cpp',
   include_directories: lib_include,
-  link_with: reserve_helpers,
+  link_with: base_library,
+  link_args: '-Wl,--exclude-libs,ALL',
   dependencies: [fmt, dependency('hwloc', version: '>= 2.4')],
   version: meson.project_version(),
   soversion: 0,

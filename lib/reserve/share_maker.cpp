@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "policy/text.hpp"
+#include "base/text.hpp"
 #include "reserve/core_choice.hpp"
 #include "reserve/pool_scope.hpp"
 

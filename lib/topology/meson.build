@@ -1,9 +1,7 @@
-subdir('files')
-
 topology_lib = shared_library('espalier-topology',
   'cost_bound.cpp', 'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp',
   'rank.cpp', 'shortfall.cpp', 'solver.cpp',
-  'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp', topology_file_readers,
+  'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp',
   include_directories: lib_include,
   dependencies: fmt,
   # The search's inner loops want vectorising, which -O2 does not do for them.

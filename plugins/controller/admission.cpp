@@ -5,14 +5,14 @@
 
 #include <algorithm>
 
-#include "compat/cluster.h"
-#include "compat/daemon.h"
-#include "compat/submission.h"
 #include "controller/fit.hpp"
 #include "controller/housekeeping.hpp"
 #include "controller/memory/admission.hpp"
 #include "controller/mpi/admission.hpp"
-#include "policy/refusal.hpp"
+#include "schedule/refusal.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/daemon.h"
+#include "slurm/controller/submission.h"
 
 namespace espalier::controller {
 namespace {

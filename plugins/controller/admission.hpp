@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/site.hpp"
-#include "policy/job_record.hpp"
+#include "job/record.hpp"
 
 namespace espalier::controller {
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "compat/daemon.h"
+#include "slurm/controller/daemon.h"
 
 namespace espalier::controller {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "compat/job.h"
 #include "controller/job_notes.hpp"
 #include "reserve/among.hpp"
+#include "slurm/controller/job.h"
 
 namespace espalier::controller {
 namespace {

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Where Slurm's calls enter C++, and so where exceptions stop.
 
-#include "compat/callbacks.h"
+#include "slurm/controller/callbacks.h"
 
 #include <limits>
 
-#include "compat/job.h"
-#include "compat/job_writes.h"
-#include "compat/submission.h"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
 #include "controller/books.hpp"
@@ -18,6 +15,9 @@
 #include "controller/scheduling.hpp"
 #include "controller/trials.hpp"
 #include "controller/update.hpp"
+#include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
+#include "slurm/controller/submission.h"
 
 using namespace espalier;
 using namespace espalier::controller;

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "compat/cluster.h"
+#include "base/text.hpp"
 #include "controller/job_shape.hpp"
-#include "policy/pool_refusal.hpp"
-#include "policy/refusal.hpp"
-#include "policy/terms.hpp"
-#include "policy/text.hpp"
 #include "reserve/among.hpp"
+#include "schedule/pool_refusal.hpp"
+#include "schedule/refusal.hpp"
+#include "schedule/terms.hpp"
+#include "slurm/controller/cluster.h"
 
 namespace espalier::controller {
 namespace {

@@ -9,10 +9,10 @@
 #include <thread>
 #include <utility>
 
-#include "compat/daemon.h"
-#include "compat/job.h"
 #include "controller/job_fields.hpp"
 #include "controller/log.hpp"
+#include "slurm/controller/daemon.h"
+#include "slurm/controller/job.h"
 
 namespace espalier::controller {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <array>
 
-#include "compat/cluster.h"
-#include "compat/gpu_cores.h"
-#include "policy/text.hpp"
+#include "base/text.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/gpu_cores.h"
 
 namespace espalier::controller {
 namespace {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "compat/handles.h"
 #include "reserve/particulars.hpp"
 #include "reserve/queueing.hpp"
+#include "slurm/handles.h"
 #include "topology/idle_cluster.hpp"
 
 // The controller's nodes and partitions as plain data.

@@ -3,10 +3,10 @@
 
 #include <utility>
 
-#include "compat/cluster.h"
-#include "compat/job.h"
-#include "compat/job_writes.h"
 #include "controller/housekeeping.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
 
 namespace espalier::controller {
 namespace {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "compat/job_test.h"
 #include "controller/job_notes.hpp"
+#include "slurm/controller/job_test/job_test.h"
 
 // A queued job has its own priority and its own way of sharing nodes. Espalier changes them only
 // for what Slurm does next, notes in the job's record what they were, and gives them back.

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/job_notes.hpp"
 
-#include "compat/cluster.h"
-#include "compat/job.h"
-#include "compat/job_writes.h"
 #include "controller/log.hpp"
 #include "controller/memory/admission.hpp"
 #include "controller/mpi/admission.hpp"
-#include "policy/comment.hpp"
+#include "job/comment.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
 
 namespace espalier::controller {
 namespace {

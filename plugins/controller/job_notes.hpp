@@ -5,7 +5,7 @@
 #include <string>
 
 #include "controller/site.hpp"
-#include "policy/terms.hpp"
+#include "schedule/terms.hpp"
 
 namespace espalier::controller {
 

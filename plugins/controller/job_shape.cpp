@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "compat/cluster.h"
 #include "controller/inventory.hpp"
+#include "slurm/controller/cluster.h"
 
 namespace espalier::controller {
 

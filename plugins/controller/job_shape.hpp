@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compat/submission.h"
+#include "slurm/controller/submission.h"
 #include "topology/idle_cluster.hpp"
 
 // The least that a job needs, from what it asks for.

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/job_view.hpp"
 
-#include "compat/cluster.h"
-#include "compat/job.h"
 #include "controller/books.hpp"
 #include "controller/job_shape.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
 
 namespace espalier::controller {
 namespace {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "compat/view.h"
 #include "controller/job_notes.hpp"
-#include "policy/pool_refusal.hpp"
 #include "reserve/ledger.hpp"
+#include "schedule/pool_refusal.hpp"
+#include "slurm/controller/view/view.h"
 
 namespace espalier::controller {
 

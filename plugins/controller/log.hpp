@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "compat/daemon.h"
+#include "slurm/controller/daemon.h"
 
 namespace espalier::controller {
 

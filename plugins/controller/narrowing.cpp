@@ -5,10 +5,10 @@
 #include <numeric>
 #include <utility>
 
-#include "compat/job.h"
-#include "compat/view.h"
 #include "controller/log.hpp"
 #include "controller/offers.hpp"
+#include "slurm/controller/job.h"
+#include "slurm/controller/view/view.h"
 
 namespace espalier::controller {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "compat/job_test.h"
-#include "compat/offer.h"
 #include "controller/shortlist.hpp"
+#include "slurm/controller/job_test/job_test.h"
+#include "slurm/controller/offer/offer.h"
 #include "topology/solver.hpp"
 
 namespace espalier::controller {

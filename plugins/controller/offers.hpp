@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "compat/offer.h"
+#include "slurm/controller/offer/offer.h"
 #include "topology/request.hpp"
 
 namespace espalier::controller {

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "compat/job.h"
+#include "base/text.hpp"
 #include "controller/alarm.hpp"
 #include "controller/job_fields.hpp"
 #include "controller/trials.hpp"
-#include "policy/text.hpp"
+#include "slurm/controller/job.h"
 
 namespace espalier::controller {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <tuple>
 
-#include "compat/cluster.h"
 #include "controller/offers.hpp"
+#include "slurm/controller/cluster.h"
 
 namespace espalier::controller {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "compat/job_test.h"
+#include "slurm/controller/job_test/job_test.h"
 #include "topology/solver.hpp"
 
 namespace espalier::controller {

@@ -7,11 +7,11 @@
 #include <mutex>
 #include <tuple>
 
-#include "compat/cluster.h"
-#include "compat/topologies.h"
 #include "controller/log.hpp"
 #include "controller/memory/admission.hpp"
 #include "policy/policy_store.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/topologies.h"
 
 namespace espalier::controller {
 namespace {

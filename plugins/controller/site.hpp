@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "compat/gpu_cores.h"
 #include "controller/inventory.hpp"
 #include "policy/policy.hpp"
+#include "slurm/controller/gpu_cores.h"
 #include "topology/fabric.hpp"
 
 namespace espalier::controller {

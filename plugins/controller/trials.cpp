@@ -3,13 +3,13 @@
 
 #include <utility>
 
-#include "compat/cluster.h"
-#include "compat/job.h"
-#include "compat/topologies.h"
 #include "controller/books.hpp"
 #include "controller/job_fields.hpp"
 #include "controller/log.hpp"
-#include "policy/comment.hpp"
+#include "job/comment.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
+#include "slurm/controller/topologies.h"
 
 namespace espalier::controller {
 namespace {

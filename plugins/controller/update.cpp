@@ -5,13 +5,13 @@
 #include <memory>
 #include <utility>
 
-#include "compat/daemon.h"
-#include "compat/job.h"
-#include "compat/job_writes.h"
 #include "controller/admission.hpp"
 #include "controller/fit.hpp"
 #include "controller/job_fields.hpp"
-#include "policy/mpi/stacks.hpp"
+#include "mpi/stacks.hpp"
+#include "slurm/controller/daemon.h"
+#include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
 
 namespace espalier::controller {
 namespace {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "compat/submission.h"
 #include "controller/site.hpp"
+#include "slurm/controller/submission.h"
 
 namespace espalier::controller {
 

@@ -2,7 +2,7 @@
 #include <slurm/slurm_errno.h>
 #include <slurm/slurm_version.h>
 
-#include "compat/attach.h"
+#include "slurm/controller/attach.h"
 
 ESP_EXPORT const char plugin_name[] = "Espalier";
 ESP_EXPORT const char plugin_type[] = "job_submit/espalier";

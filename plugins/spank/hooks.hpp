@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "policy/error.hpp"
+#include "base/error.hpp"
 #include "spank/spank_api.hpp"
 
 namespace espalier::spank {

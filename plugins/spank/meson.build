@@ -1,17 +1,14 @@
-spank_parts = []
-spank_dependencies = [policy_dep, slurm]
-foreach part : ['memory', 'mpi']
-  subdir(part)
-endforeach
-
 shared_module('spank_espalier',
   'job_option.cpp',
   'spank_espalier.cpp',
   'submit_options.cpp',
-  spank_parts,
+  'memory/hooks.cpp', 'memory/watcher_process.cpp',
+  'mpi/task_fill.cpp', 'mpi/hooks.cpp', 'mpi/job_environment.cpp', 'mpi/stack.cpp',
   name_prefix: '',
   include_directories: plugin_include,
-  dependencies: spank_dependencies,
+  link_with: [channel_library, slurm_libraries['client'], slurm_libraries['srun'],
+              slurm_libraries['stepd']],
+  dependencies: [policy_dep, slurm, threads, dl],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
   install: true,

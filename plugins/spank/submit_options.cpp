@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "policy/job_record.hpp"
+#include "job/record.hpp"
 #include "spank/boundary.hpp"
 #include "spank/job_option.hpp"
 

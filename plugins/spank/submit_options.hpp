@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "policy/error.hpp"
+#include "base/error.hpp"
 #include "spank/spank_api.hpp"
 
 namespace espalier::spank {

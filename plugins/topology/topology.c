@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Built once for each stock topology plugin that is shadowed.
 
-#include "compat/entry_points.h"
-#include "compat/shadow.h"
+#include "slurm/shadow/entry_points.h"
+#include "slurm/shadow/shadow.h"
 
 ESP_SHADOW("topology", TOPOLOGY_NAME, TOPOLOGY_ID)
 ESP_TOPOLOGY_ENTRY_POINTS(ESP_FORWARD)

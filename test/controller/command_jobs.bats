@@ -122,8 +122,8 @@ load harness
     eventually accounting_has "$job" RUNNING
     # As the watcher ends a job; these nodes have no cgroups.
     home=$(slurm_home)
-    cc -o end_job -I"$home/include" -I"$BATS_TEST_DIRNAME/../../plugins" -D_GNU_SOURCE "$HARNESS/end_job.c" \
-        "$BATS_TEST_DIRNAME/../../plugins/compat/memory_calls.c" -L"$home/lib" -Wl,-rpath,"$home/lib" -lslurm
+    cc -o end_job -I"$home/include" -I"$BATS_TEST_DIRNAME/../../lib" -D_GNU_SOURCE "$HARNESS/end_job.c" \
+        "$BATS_TEST_DIRNAME/../../lib/slurm/client/memory_calls.c" -L"$home/lib" -Wl,-rpath,"$home/lib" -lslurm
     ./end_job "$job"
     eventually job_is "$job" OUT_OF_MEMORY
     contains "$(espalier explain "$job")" OUT_OF_MEMORY 'ran on     n[1-2]: level 1 (leaf A)'

@@ -4,15 +4,15 @@
 #include <cstdlib>
 #include <map>
 
-#include "cli/hostlist.hpp"
-#include "policy/job_options.hpp"
-#include "policy/job_record.hpp"
+#include "base/suggest.hpp"
+#include "conf/ibnetdiscover.hpp"
+#include "conf/import.hpp"
+#include "conf/topology_conf.hpp"
+#include "job/options.hpp"
+#include "job/record.hpp"
 #include "policy/policy.hpp"
-#include "policy/suggest.hpp"
+#include "programs/espalier/hostlist.hpp"
 #include "reserve/among.hpp"
-#include "topology/files/ibnetdiscover.hpp"
-#include "topology/files/import.hpp"
-#include "topology/files/topology_conf.hpp"
 
 using namespace espalier;
 

@@ -20,7 +20,7 @@ rebuild_with() {
     cp -a /build/meson "$build"
     mapfile -t plugins < <(cd "$build" && find plugins -type f \
         \( -name 'libespalier-controller.so' -o -name 'select_*.so' -o -name 'topology_*.so' \))
-    ninja -C "$build" -t commands "${plugins[@]}" | grep -E -- '-o plugins/|libespalier-compat\.a' |
+    ninja -C "$build" -t commands "${plugins[@]}" | grep -E -- '-o plugins/|libespalier-slurm-controller\.a' |
         grep -vE '\.cpp$' | sed "s|$source|$CLUSTER/headers|g; s/^[^ ]*ccache //; s/ -O2 -g / /; s/ -Werror / /" |
         (cd "$build" && bash -e)
     copy_installation "$CLUSTER/copy"

@@ -10,6 +10,8 @@ else
     override_options: ['optimization=0', 'debug=false']))
 endif
 
-foreach suite : ['enforce', 'policy', 'reserve', 'topology']
+unit_test = declare_dependency(include_directories: '.', dependencies: [catch, catch_main])
+
+foreach suite : ['enforce', 'job', 'policy', 'reserve', 'schedule', 'topology']
   subdir(suite)
 endforeach

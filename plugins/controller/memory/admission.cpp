@@ -6,12 +6,12 @@
 #include <atomic>
 #include <utility>
 
-#include "compat/cluster.h"
-#include "compat/job.h"
-#include "compat/job_writes.h"
-#include "compat/memory_notes.h"
-#include "compat/submission.h"
-#include "policy/memory/facts.hpp"
+#include "job/memory_facts.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
+#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/submission.h"
 
 namespace espalier::controller {
 namespace {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Keeps what the nodes report of a job's memory in its SystemComment.
 
-#include "compat/job.h"
-#include "compat/job_writes.h"
-#include "compat/memory_notes.h"
 #include "controller/log.hpp"
-#include "policy/memory/facts.hpp"
+#include "job/memory_facts.hpp"
+#include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
+#include "slurm/controller/memory_notes.h"
 
 using namespace espalier;
 using namespace espalier::controller;

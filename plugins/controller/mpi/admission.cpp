@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/mpi/admission.hpp"
 
-#include "compat/cluster.h"
-#include "compat/job.h"
-#include "compat/mpi_job.h"
-#include "compat/submission.h"
+#include "base/text.hpp"
 #include "controller/log.hpp"
-#include "controller/mpi/fill.hpp"
-#include "policy/mpi/selector.hpp"
-#include "policy/mpi/stack_environment.hpp"
-#include "policy/mpi/stacks.hpp"
-#include "policy/text.hpp"
+#include "controller/mpi/task_fill.hpp"
+#include "mpi/selector.hpp"
+#include "mpi/stack_environment.hpp"
+#include "mpi/stacks.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
+#include "slurm/controller/mpi_job.h"
+#include "slurm/controller/submission.h"
 
 namespace espalier::controller {
 namespace {

@@ -6,10 +6,11 @@
 
 #include <cstdlib>
 
-#include "compat/memory_step.h"
-#include "policy/job_record.hpp"
-#include "policy/text.hpp"
-#include "spank/memory/job_state.hpp"
+#include "base/text.hpp"
+#include "enforce/surroundings.hpp"
+#include "job/record.hpp"
+#include "slurm/client/job_parts.hpp"
+#include "slurm/stepd/memory.h"
 #include "spank/memory/watcher_process.hpp"
 
 namespace espalier::spank {
@@ -30,7 +31,7 @@ ExternStep* extern_step = nullptr;
 
 Result<void> start_watcher(spank_t spank, const esp_step& step) {
     // Even a job that is not watched keeps another from cleaning up after their user.
-    auto presence = declare_presence(step.user);
+    auto presence = enforce::declare_presence(step.user);
     if (presence) extern_step = new ExternStep{std::move(*presence), {}, {}};
     const char* text = esp_extern_step_variable(spank, record_variable);
     const auto record = text ? decode_record(text) : JobRecord{};
@@ -39,7 +40,7 @@ Result<void> start_watcher(spank_t spank, const esp_step& step) {
     if (!rules) return {};
     if (!presence) return tl::unexpected(presence.error());
     extern_step->rules = *rules;
-    if (rules->clean_shm) note_start_of_leftovers(extern_step->presence.get());
+    if (rules->clean_shm) enforce::note_start_of_leftovers(extern_step->presence.get());
     const auto is_ending =
         enforce::may_end_for_memory(*rules, step.leader) ? step.is_ending : nullptr;
     return WatcherProcess::start(step.node, step.job, extern_step->presence, is_ending)
@@ -69,13 +70,14 @@ Result<void> in_extern_step(Hook hook, spank_t spank, const esp_step& step) {
 Result<void> in_other_step(Hook hook, const esp_step& step) {
     static bool announced = false;
     static bool watcher_is_stuck = false;
-    auto request = step.kind == ESP_STEP_BATCH ? Request::script_exited : Request::task_exited;
+    auto request = step.kind == ESP_STEP_BATCH ? enforce::WatcherRequest::script_exited
+                                               : enforce::WatcherRequest::task_exited;
     if (hook == Hook::task_post_fork && !std::exchange(announced, true)) {
-        request = Request::step_started;
+        request = enforce::WatcherRequest::step_started;
     } else if (hook != Hook::task_exit || watcher_is_stuck) {
         return {};
     }
-    const auto answer = ask_watcher(socket_path(step.node, step.job), request);
+    const auto answer = enforce::ask_watcher(enforce::socket_path(step.node, step.job), request);
     watcher_is_stuck = !answer;
     return answer.map([](const std::string& lines) {
         for (const auto line : split(lines, '\n')) print(line);
@@ -102,8 +104,9 @@ Result<void> in_command(Hook hook, spank_t spank) {
     if (hook != Hook::exit || !asked) return {};
     const auto job = own_job ? own_job : job_in_environment();
     if (!job || job == enclosing_job) return {};
-    return read_job_state(*job)
-        .map([](const enforce::JobState& state) {
+    return read_job_parts(*job)
+        .map([](const auto& parts) {
+            const auto state = enforce::job_state_of(parts);
             for (const auto& line : report_lines(state.peaks, state.nodes)) print(line);
         })
         .map_error([](const Error& cause) { return Error{"--mem-report: " + cause.message}; });

@@ -93,8 +93,8 @@ Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view n
                                                               std::uint32_t job,
                                                               const Descriptor& presence,
                                                               IsEnding is_ending) {
-    auto path = socket_path(node, job);
-    const auto listener = listen_at(path);
+    auto path = enforce::socket_path(node, job);
+    const auto listener = enforce::listen_at(path);
     if (!listener) return tl::unexpected(listener.error());
     std::array<int, 2> ends{-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
@@ -110,7 +110,7 @@ Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view n
                       {theirs.get(), theirs.get(), theirs.get(), listener->get(), presence.get()});
     }
     if (errno != 0) {
-        const auto cause = enforce::last_error();
+        const auto cause = last_error();
         unlink(path.c_str());
         return failure(fmt::format("cannot start {} ({})", words[0], cause));
     }

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "enforce/assignment.hpp"
-#include "spank/memory/channel.hpp"
+#include "enforce/channel.hpp"
 
 namespace espalier::spank {
 

@@ -6,15 +6,15 @@
 
 #include <cstdlib>
 
-#include "compat/mpi_srun.h"
-#include "policy/mpi/fill.hpp"
-#include "policy/mpi/selector.hpp"
-#include "policy/mpi/stack_environment.hpp"
+#include "mpi/fill.hpp"
+#include "mpi/selector.hpp"
+#include "mpi/stack_environment.hpp"
+#include "slurm/srun/mpi.h"
 #include "spank/boundary.hpp"
 #include "spank/job_option.hpp"
-#include "spank/mpi/fill.hpp"
 #include "spank/mpi/job_environment.hpp"
 #include "spank/mpi/stack.hpp"
+#include "spank/mpi/task_fill.hpp"
 
 // The controller decides on a job's stack and tasks, and Slurm hands that to the job in two
 // variables. Here they are turned into the environment that the job's commands need.

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "policy/error.hpp"
-#include "policy/mpi/environment.hpp"
+#include "base/error.hpp"
+#include "mpi/environment.hpp"
 #include "spank/spank_api.hpp"
 
 namespace espalier::spank {

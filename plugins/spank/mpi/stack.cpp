@@ -8,11 +8,11 @@
 
 #include <cstdlib>
 
-#include "compat/mpi_srun.h"
-#include "policy/mpi/options.hpp"
-#include "policy/mpi/selector.hpp"
-#include "policy/mpi/stack_environment.hpp"
-#include "policy/text.hpp"
+#include "base/text.hpp"
+#include "job/mpi_options.hpp"
+#include "mpi/selector.hpp"
+#include "mpi/stack_environment.hpp"
+#include "slurm/srun/mpi.h"
 #include "spank/job_option.hpp"
 #include "spank/mpi/job_environment.hpp"
 #include "spank/submit_options.hpp"

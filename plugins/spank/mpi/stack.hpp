@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "policy/error.hpp"
-#include "policy/mpi/environment.hpp"
+#include "base/error.hpp"
+#include "mpi/environment.hpp"
 #include "spank/spank_api.hpp"
 
 // A job's MPI stack in its commands.

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "compat/memory_calls.h"
+#include "slurm/client/memory_calls.h"
 
 int main(int count, char** words) {
     esp_calls_begin();

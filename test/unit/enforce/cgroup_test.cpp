@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fstream>
 
-#include "../catch.hpp"
-#include "../policy/scratch.hpp"
+#include "catch.hpp"
 #include "enforce/kernel_log.hpp"
 #include "enforce/messages.hpp"
+#include "scratch.hpp"
 
 using namespace espalier;
 using namespace espalier::enforce;

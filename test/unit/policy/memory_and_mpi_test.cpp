@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "../catch.hpp"
-#include "policy/comment.hpp"
-#include "policy/job_record.hpp"
-#include "policy/memory/facts.hpp"
-#include "policy/mpi/selector.hpp"
-#include "policy/mpi/stack_environment.hpp"
-#include "policy/mpi/stacks.hpp"
+#include "catch.hpp"
+#include "job/comment.hpp"
+#include "job/memory_facts.hpp"
+#include "job/record.hpp"
+#include "mpi/selector.hpp"
+#include "mpi/stack_environment.hpp"
+#include "mpi/stacks.hpp"
 #include "policy/policy.hpp"
 
 using namespace espalier;

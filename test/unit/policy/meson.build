@@ -1,12 +1,7 @@
 test('policy', executable('policy-test',
-  'job_record_test.cpp',
   'memory_and_mpi_test.cpp',
   'policy_store_test.cpp',
   'policy_test.cpp',
-  'pool_refusal_test.cpp',
-  'refusal_test.cpp',
-  'span_test.cpp',
-  'terms_test.cpp',
   cpp_args: '-DEXAMPLE_POLICY="@0@"'.format(meson.project_source_root() / 'config/espalier.yaml'),
-  dependencies: [policy_dep, catch, catch_main],
+  dependencies: [policy_dep, unit_test],
   override_options: ['optimization=0', 'debug=false']))

@@ -5,8 +5,8 @@
 
 #include <cctype>
 
+#include "base/files.hpp"
 #include "checks.hpp"
-#include "policy/file_io.hpp"
 
 using namespace espalier;
 using namespace espalier::testing;

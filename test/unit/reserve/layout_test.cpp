@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "../policy/scratch.hpp"
 #include "reserve/core_choice.hpp"
+#include "scratch.hpp"
 #include "test_site.hpp"
 
 // Catch2 2 cannot skip.

@@ -6,6 +6,6 @@ test('reserve', executable('reserve-test',
   'section_test.cpp',
   'selection_test.cpp',
   cpp_args: '-DEXAMPLES="@0@"'.format(meson.project_source_root() / 'config/examples'),
-  dependencies: [policy_dep, dependency('hwloc'), catch, catch_main],
+  dependencies: [policy_dep, dependency('hwloc'), unit_test],
   override_options: ['optimization=0', 'debug=false']),
   timeout: 120)

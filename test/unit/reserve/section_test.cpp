@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "../policy/scratch.hpp"
-#include "policy/file_io.hpp"
+#include "base/files.hpp"
+#include "base/memory_size.hpp"
 #include "policy/policy_store.hpp"
-#include "policy/pools/memory_size.hpp"
+#include "scratch.hpp"
 #include "test_site.hpp"
 
 using namespace espalier;

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <random>
 
-#include "../catch.hpp"
 #include "brute_force.hpp"
+#include "catch.hpp"
 #include "topology/shortfall.hpp"
 
 using namespace espalier;

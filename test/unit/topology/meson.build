@@ -1,5 +1,5 @@
 test('topology', executable('test-topology',
     'brute_force.cpp', 'drawing.cpp', 'exactness_test.cpp', 'placement_test.cpp',
-    dependencies: [topology_dep, catch, catch_main],
+    dependencies: [topology_dep, unit_test],
     override_options: ['optimization=1', 'debug=false']),
   timeout: 600)

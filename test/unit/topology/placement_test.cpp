@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <random>
 
-#include "../catch.hpp"
+#include "catch.hpp"
 #include "drawing.hpp"
 #include "topology/shortfall.hpp"
 

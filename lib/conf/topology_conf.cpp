@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "conf/topology_conf.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <unordered_map>
+#include <utility>
+
+#include "conf/conf_lines.hpp"
+#include "conf/tree_checks.hpp"
+
+namespace espalier {
+namespace {
+
+bool is_link_speed(const std::string& text) {
+    const Setting word{text, {}};
+    if (word.is("unlimited") || word.is("infinite")) return true;
+    char* end = nullptr;
+    const auto number = std::strtoull(text.c_str(), &end, 0);
+    const bool in_kilos = *end == 'k' || *end == 'K';
+    return !text.starts_with('-') && end[in_kilos ? 1 : 0] == '\0' &&
+           number <= UINT32_MAX / (in_kilos ? 1024 : 1);
+}
+
+bool is_host_name(std::string_view name) {
+    return std::ranges::all_of(name, [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+    });
+}
+
+class Reader {
+public:
+    explicit Reader(const Surroundings& around) : around_(around) {}
+
+    TopologyFile read(const std::string& path) {
+        const bool complete =
+            read_conf_lines(path, around_, file_.findings, [&](const auto& line) { add(line); });
+        if (!complete || past_limit_) return std::move(file_);
+        if (file_.switches.empty()) return without_switches(path);
+        for (const auto& [parent, hostlist] : child_lists_) link(parent, hostlist);
+        if (!past_limit_) check_tree(file_, around_);
+        return std::move(file_);
+    }
+
+private:
+    template <typename... Args>
+    void error(const Place& place, fmt::format_string<Args...> format, Args&&... args) {
+        file_.findings.error(place, fmt::format(format, std::forward<Args>(args)...));
+    }
+
+    // It is some other kind of file, so one finding says as much as one for each line.
+    TopologyFile without_switches(const std::string& path) {
+        if (file_.findings.errors() == 0) {
+            error({path, 1},
+                  "the file is empty or defines no switch; add lines like "
+                  "'SwitchName=leaf1 Nodes=n[1-8]'");
+        }
+        TopologyFile nothing;
+        nothing.findings.add(file_.findings.first_error());
+        return nothing;
+    }
+
+    bool within(std::size_t count, std::size_t limit, const char* what, const Place& place) {
+        if (count > limit && !std::exchange(past_limit_, true)) {
+            error(place, "the file lists more than {} {}, which is the limit; check its ranges",
+                  limit, what);
+        }
+        return !past_limit_;
+    }
+
+    void add(const ConfLine& line) {
+        if (past_limit_) return;
+        const auto& first = line.settings.front();
+        for (const auto& setting : line.settings) {
+            if (setting.value.find("\xc2\xa0") == std::string::npos) continue;
+            error(line.place,
+                  "'{}' has a no-break space, which Slurm takes for part of a name; "
+                  "replace it with a plain blank",
+                  excerpt(setting.value));
+            return;
+        }
+        if (first.is("SwitchName")) return add_switch(line);
+        if (first.is("BlockName") || first.is("BlockSizes")) {
+            if (std::exchange(has_blocks_, true)) return;
+            error(line.place,
+                  "{} is the syntax of topology/block, not a tree; Espalier needs "
+                  "SwitchName lines and TopologyPlugin=topology/tree",
+                  first.key);
+        } else {
+            error(line.place,
+                  "a line cannot start with '{}'; start it with SwitchName=, or end "
+                  "the line before with a backslash",
+                  excerpt(first.key));
+        }
+    }
+
+    void add_switch(const ConfLine& line) {
+        const auto& place = line.place;
+        const auto& name = line.settings.front().value;
+        if (!within(file_.switches.size() + 1, max_switches, "switches", place)) return;
+        if (name.size() > around_.max_switch_name) {
+            error(place, "switch name {} has more than {} characters; shorten it", excerpt(name),
+                  around_.max_switch_name);
+        }
+        const auto [known, fresh] = switch_ids_.try_emplace(name, file_.switches.size());
+        if (!fresh) {
+            const auto& before = file_.places[known->second];
+            error(place,
+                  "switch {} is defined twice, first at {}:{}; merge the lines or rename one",
+                  excerpt(name), before.file, before.line);
+        }
+        file_.switches.push_back({name, {}, {}});
+        file_.places.push_back(place);
+        add_children(line, excerpt(name));
+    }
+
+    void add_children(const ConfLine& line, const std::string& name) {
+        const Setting* nodes = nullptr;
+        const Setting* switches = nullptr;
+        bool understood = line.whole;
+        for (const auto& setting : std::span(line.settings).subspan(1)) {
+            if (setting.is("Nodes") || setting.is("Switches")) {
+                if (std::exchange(setting.is("Nodes") ? nodes : switches, &setting) == nullptr)
+                    continue;
+                error(line.place,
+                      "switch {} has {} twice, and Slurm keeps only the last; join "
+                      "the lists with a comma",
+                      name, setting.key);
+            } else if (!setting.is("LinkSpeed")) {
+                understood = false;
+                error(line.place, "switch {} has the unknown key '{}'; {}", name,
+                      excerpt(setting.key),
+                      setting.is("SwitchName")
+                          ? "give each switch a line of its own"
+                          : around_.suggest(setting.key, {"Nodes", "Switches", "LinkSpeed"}));
+            } else if (!is_link_speed(setting.value)) {
+                error(line.place,
+                      "switch {} has LinkSpeed={}; give a whole number below 2^32, "
+                      "with no unit",
+                      name, excerpt(setting.value));
+            }
+        }
+        if (nodes != nullptr && switches != nullptr) {
+            error(line.place,
+                  "switch {} has both Nodes and Switches; move the nodes to a leaf "
+                  "of their own and list that",
+                  name);
+        } else if (nodes == nullptr && switches == nullptr && understood) {
+            error(line.place,
+                  "switch {} has neither Nodes nor Switches; add one, or remove the "
+                  "line",
+                  name);
+        }
+        if (nodes != nullptr) add_nodes(nodes->value);
+        if (switches != nullptr)
+            child_lists_.emplace_back(file_.switches.size() - 1, switches->value);
+    }
+
+    Names expand(std::size_t owner, const std::string& hostlist) {
+        if (past_limit_) return {};
+        const auto& place = file_.places[owner];
+        auto names = around_.expand(hostlist);
+        if (!names) {
+            error(place, "switch {}: {}", excerpt(file_.switches[owner].name), names.error());
+            return {};
+        }
+        listed_ += names->size();
+        return within(listed_, max_listed_names, "names", place) ? std::move(*names) : Names{};
+    }
+
+    void add_nodes(const std::string& hostlist) {
+        auto& leaf = file_.switches.back();
+        const auto& place = file_.places.back();
+        const auto names = expand(file_.switches.size() - 1, hostlist);
+        if (const auto odd = std::ranges::find_if_not(names, is_host_name); odd != names.end()) {
+            file_.findings.warn(place, fmt::format("switch {} lists '{}', which is no host name; "
+                                                   "separate names with commas",
+                                                   excerpt(leaf.name), excerpt(*odd)));
+        }
+        for (const auto& name : names) {
+            const NodeId next{static_cast<std::uint32_t>(file_.nodes.size())};
+            const auto [known, fresh] = node_ids_.try_emplace(name, next);
+            if (fresh) file_.nodes.push_back(name);
+            if (!within(file_.nodes.size(), max_nodes, "nodes", place)) return;
+            leaf.nodes.push_back(known->second);
+        }
+        std::ranges::sort(leaf.nodes);
+        leaf.nodes.erase(std::unique(leaf.nodes.begin(), leaf.nodes.end()), leaf.nodes.end());
+    }
+
+    void link(std::size_t parent, const std::string& hostlist) {
+        auto& spec = file_.switches[parent];
+        Names unknown;
+        for (auto& name : expand(parent, hostlist)) {
+            if (const auto child = switch_ids_.find(name); child != switch_ids_.end()) {
+                spec.children.push_back(child->second);
+            } else {
+                unknown.push_back(std::move(name));
+            }
+        }
+        if (unknown.empty()) return;
+        error(file_.places[parent], "{} lists {}, which {} not defined; {}", excerpt(spec.name),
+              excerpt(around_.compress(unknown), 200), unknown.size() == 1 ? "is" : "are",
+              remedy_for_unknown(unknown.front()));
+    }
+
+    std::string remedy_for_unknown(const std::string& name) const {
+        if (node_ids_.contains(name)) return "list nodes under Nodes=, on a leaf";
+        if (file_.findings.errors() >= Findings::max_kept) return {};
+        Names names;
+        for (const auto& each : file_.switches) names.push_back(each.name);
+        return "add a SwitchName line for it, or " + around_.suggest(name, names);
+    }
+
+    const Surroundings& around_;
+    TopologyFile file_;
+    std::unordered_map<std::string, std::size_t> switch_ids_;
+    std::unordered_map<std::string, NodeId> node_ids_;
+    std::vector<std::pair<std::size_t, std::string>> child_lists_;
+    std::size_t listed_ = 0;
+    bool past_limit_ = false;
+    bool has_blocks_ = false;
+};
+
+}  // namespace
+
+TopologyFile read_topology_conf(const std::string& path, const Surroundings& around) {
+    return Reader(around).read(path);
+}
+
+}  // namespace espalier

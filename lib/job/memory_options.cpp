@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "job/memory_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "base/suggest.hpp"
+#include "base/text.hpp"
+
+namespace espalier {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, int>, 12> signals{{{"HUP", SIGHUP},
+                                                                    {"INT", SIGINT},
+                                                                    {"QUIT", SIGQUIT},
+                                                                    {"ABRT", SIGABRT},
+                                                                    {"KILL", SIGKILL},
+                                                                    {"USR1", SIGUSR1},
+                                                                    {"USR2", SIGUSR2},
+                                                                    {"ALRM", SIGALRM},
+                                                                    {"TERM", SIGTERM},
+                                                                    {"CONT", SIGCONT},
+                                                                    {"URG", SIGURG},
+                                                                    {"XCPU", SIGXCPU}}};
+
+Result<int> parse_signal(std::string_view text) {
+    if (const auto number = parse_digits<int>(text); number && *number > 0 && *number < NSIG) {
+        return *number;
+    }
+    const auto word = lowercase(text);
+    std::string names;
+    for (const auto& [name, number] : signals) {
+        if (word == lowercase(name) || word == "sig" + lowercase(name)) return number;
+        names += fmt::format("{}, ", name);
+    }
+    return failure(fmt::format("unknown signal '{}'; use {}or a number from 1 to {}",
+                               printable(text), names, NSIG - 1));
+}
+
+std::string format_warning(const MemoryWarning& warning) {
+    if (warning.percent == 0) return "none";
+    if (warning.signal == 0) return std::to_string(warning.percent);
+    const auto* known = std::ranges::find_if(
+        signals, [&](const auto& each) { return each.second == warning.signal; });
+    return known != signals.end() ? fmt::format("{}:{}", warning.percent, known->first)
+                                  : fmt::format("{}:{}", warning.percent, warning.signal);
+}
+
+// "job,90:USR1,report,clean_shm". Words that a later release adds are passed over.
+std::optional<MemoryWatch> decode_watch(std::string_view text) {
+    const auto words = split(text, ',');
+    if (words.size() < 2) return std::nullopt;
+    const auto on_oom = parse_on_oom(words[0]);
+    const auto warning = parse_memory_warning(words[1]);
+    if (!on_oom || !warning) return std::nullopt;
+    return MemoryWatch{*on_oom, *warning, std::ranges::count(words, "report") > 0,
+                       std::ranges::count(words, "clean_shm") > 0};
+}
+
+template <typename T>
+bool keep(std::optional<T>& field, const Result<T>& value) {
+    if (value) field = *value;
+    return value.has_value();
+}
+
+constexpr auto ignore_value = [](const auto&) {};
+
+constexpr std::array options{
+    JobOptionSpec{"on-oom", "task|step|job",
+                  "what ends when the kernel kills a process for memory: only that process, its "
+                  "step, or the whole job as OUT_OF_MEMORY",
+                  false,
+                  [](std::string_view text) { return parse_on_oom(text).map(ignore_value); }},
+    JobOptionSpec{
+        "mem-warn", "PERCENT[:SIGNAL]",
+        "warn once for each node on which the job reaches PERCENT of its memory, and send SIGNAL "
+        "there; none: do not warn",
+        false, [](std::string_view text) { return parse_memory_warning(text).map(ignore_value); }},
+    JobOptionSpec{
+        "mem-report", "yes|no", "at the end, print each node's peak memory beside the request",
+        true, [](std::string_view text) { return parse_memory_report(text).map(ignore_value); }},
+};
+
+}  // namespace
+
+std::span<const JobOptionSpec> memory_job_options() {
+    return options;
+}
+
+Result<OnOom> parse_on_oom(std::string_view text) {
+    const auto word = lowercase(text);
+    for (const auto what : {OnOom::task, OnOom::step, OnOom::job}) {
+        if (word == name_of(what)) return what;
+    }
+    return failure(fmt::format("unknown value '{}'; {}", printable(text),
+                               suggest(word, {"task", "step", "job"})));
+}
+
+Result<MemoryWarning> parse_memory_warning(std::string_view text) {
+    if (lowercase(text) == "none") return MemoryWarning{};
+    const auto colon = text.find(':');
+    auto digits = text.substr(0, colon);
+    if (digits.ends_with('%')) digits.remove_suffix(1);
+    while (digits.ends_with(' ')) digits.remove_suffix(1);
+    const auto percent = parse_digits<unsigned>(digits).value_or(0);
+    if (percent < 1 || percent > 99) {
+        return failure(
+            fmt::format("'{}' is not a share of the memory limit; write a whole percentage from "
+                        "1 to 99, such as 90%, or none",
+                        printable(text.substr(0, colon))));
+    }
+    if (colon == text.npos) return MemoryWarning{percent};
+    return parse_signal(text.substr(colon + 1)).map([&](int signal) {
+        return MemoryWarning{percent, signal};
+    });
+}
+
+Result<bool> parse_memory_report(std::string_view text) {
+    const auto word = lowercase(text);
+    if (word.empty() || word == no_value || word == "yes" || word == "no") return word != "no";
+    return failure(fmt::format("unknown value '{}'; give no value, or yes or no", printable(text)));
+}
+
+MemoryWatch watch_for(const MemoryOptions& options, const MemoryRules& rules,
+                      std::string_view partition) {
+    const bool ruled = !rules.partitions || std::ranges::count(*rules.partitions, partition) > 0;
+    const auto site = ruled ? rules.defaults : MemoryWatch{};
+    return {options.on_oom.value_or(site.on_oom), options.warning.value_or(site.warning),
+            options.report, site.clean_shm};
+}
+
+Result<void> check_memory_site(const MemorySite& site) {
+    std::string missing;
+    for (const auto& [present, setting] :
+         {std::pair{site.proctrack_cgroup, "ProctrackType=proctrack/cgroup in slurm.conf"},
+          {site.task_cgroup, "task/cgroup in TaskPlugin in slurm.conf"},
+          {site.contains_jobs, "PrologFlags=contain in slurm.conf"},
+          {site.constrains_ram, "ConstrainRAMSpace=yes in cgroup.conf"}}) {
+        if (!present) missing += fmt::format("{}{}", missing.empty() ? "" : ", ", setting);
+    }
+    if (missing.empty()) return {};
+    return failure("this cluster does not hold jobs to their memory: it lacks " + missing);
+}
+
+std::string encode_fields(const MemoryOptions& options) {
+    std::string text;
+    if (options.on_oom) text += fmt::format(" on_oom={}", name_of(*options.on_oom));
+    if (options.warning) text += " mem_warn=" + format_warning(*options.warning);
+    if (options.report) text += " mem_report=1";
+    if (const auto& watch = options.watch) {
+        text +=
+            fmt::format(" watch={},{}{}{}", name_of(watch->on_oom), format_warning(watch->warning),
+                        watch->report ? ",report" : "", watch->clean_shm ? ",clean_shm" : "");
+    }
+    return text;
+}
+
+bool decode_field(std::string_view name, std::string_view value, MemoryOptions& options) {
+    if (name == "on_oom") return keep(options.on_oom, parse_on_oom(value));
+    if (name == "mem_warn") return keep(options.warning, parse_memory_warning(value));
+    if (name == "mem_report") {
+        options.report = value == "1";
+        return options.report;
+    }
+    if (name == "watch") {
+        options.watch = decode_watch(value);
+        return options.watch.has_value();
+    }
+    return true;
+}
+
+std::string describe(const MemoryOptions& options) {
+    std::string text;
+    if (options.on_oom) text += fmt::format(" --on-oom={}", name_of(*options.on_oom));
+    if (options.warning) text += " --mem-warn=" + format_warning(*options.warning);
+    if (options.report) text += " --mem-report";
+    return text;
+}
+
+}  // namespace espalier

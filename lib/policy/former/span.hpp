@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// Installed as policy/span.hpp, under which name programs may include it.
+#include <job/span.hpp>

@@ -1,1 +1,0 @@
-policy_sections += files('facts.cpp', 'options.cpp', 'section.cpp')

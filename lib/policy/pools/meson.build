@@ -1,1 +1,0 @@
-policy_sections += files('exclusive.cpp', 'memory_size.cpp', 'names.cpp', 'section.cpp')

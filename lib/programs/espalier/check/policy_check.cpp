@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "programs/espalier/check/policy_check.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "conf/surroundings.hpp"
+#include "policy/policy_file.hpp"
+#include "programs/espalier/jobs/job.hpp"
+#include "programs/espalier/jobs/planning.hpp"
+#include "programs/espalier/site_policy.hpp"
+
+namespace espalier::cli {
+namespace {
+
+// From "FILE:LINE: cause; remedy".
+void add_error(std::string_view message, const std::string& path, Findings& findings) {
+    Place place{path, 0};
+    if (const auto start = printable_path(path) + ":"; message.starts_with(start)) {
+        message.remove_prefix(start.size());
+        const auto digits = message.substr(0, message.find(':'));
+        place.line = parse_digits<int>(digits).value_or(0);
+        message.remove_prefix(std::min(message.size(), place.line > 0 ? digits.size() + 2 : 1));
+    }
+    findings.error(place, std::string(message));
+}
+
+void advise(const Policy& policy, const SlurmConf& conf, const std::string& path,
+            Findings& findings) {
+    PoolFindings laid;
+    const auto plan = plan_pools(policy.pools, conf.inventory, conf.particulars, laid);
+    for (const auto& warning : laid.warnings) findings.warn({path, warning.line}, warning.message);
+    auto advice = check_exclusive_partitions(policy.pools, plan, conf.inventory, conf.scheduler);
+    for (auto& line : check_queueing(policy.pools, conf.inventory, conf.scheduler).advice) {
+        advice.push_back(std::move(line));
+    }
+    for (const auto& line : advice) {
+        const auto pool = std::ranges::find_if(policy.pools, [&](const PoolSpec& each) {
+            return line.starts_with("pool " + each.name + ":");
+        });
+        findings.warn({path, pool != policy.pools.end() ? pool->line_of("name") : 1}, line);
+    }
+    for (const auto& stack : policy.mpi.stacks) {
+        std::error_code missing;
+        if (std::filesystem::exists(stack.prefix + "/bin/mpirun", missing)) continue;
+        findings.note({path, 1}, fmt::format("MPI stack {}: this host has no {}/bin/mpirun; make "
+                                             "sure that the compute nodes do",
+                                             stack.name, stack.prefix));
+    }
+}
+
+Policy meaning_of(const std::string& text) {
+    auto policy = parse_policy(text, "", {}).value_or(Policy{});
+    for (auto& pool : policy.pools) pool.lines.clear();
+    return policy;
+}
+
+void compare_with_saved(const std::optional<std::string>& text, const SlurmConf& conf,
+                        const std::string& path, Findings& findings) {
+    const auto copy = std::filesystem::path(conf["StateSaveLocation"].text) / saved_policy_name;
+    std::error_code missing;
+    // The folder of a controller that has never run here says nothing.
+    if (!std::filesystem::exists(copy.parent_path() / "job_state", missing) &&
+        !std::filesystem::exists(copy, missing)) {
+        return;
+    }
+    const auto saved = read_file(copy, max_policy_bytes);
+    if (!saved || meaning_of(saved->value_or("")) == meaning_of(text.value_or(""))) return;
+    findings.warn(
+        {path, 1},
+        text ? "the file differs from the policy in force; 'scontrol reconfigure' applies it"
+             : fmt::format("the file is missing, so {} stays in force; restore it, or leave "
+                           "an empty file to drop the policy",
+                           copy.native()));
+}
+
+}  // namespace
+
+PolicyCheck check_policy(const std::string& path, bool named, const SlurmConf* conf,
+                         const MemorySite& memory) {
+    PolicyCheck check;
+    const auto read = read_file(path, max_policy_bytes + 1);
+    if (!read) {
+        add_error(read.error().message, path, check.findings);
+        return check;
+    }
+    const auto& text = *read;
+    if (!text && named) {
+        check.findings.error({path, 0}, "there is no such file; check its path");
+        return check;
+    }
+    Site site{.partitions = {}, .memory = memory};
+    if (conf != nullptr) {
+        site.inventory = &conf->inventory;
+        auto& names = site.partitions.emplace();
+        for (const auto& each : conf->inventory.partitions) names.push_back(each.first);
+    }
+    auto policy = parse_policy(text.value_or(""), path, site,
+                               conf != nullptr ? conf->particulars : Particulars{});
+    if (!policy) {
+        add_error(policy.error().message, path, check.findings);
+        for (const auto& each : policy.error().further) add_error(each, path, check.findings);
+        return check;
+    }
+    if (conf != nullptr) {
+        advise(*policy, *conf, path, check.findings);
+        compare_with_saved(text, *conf, path, check.findings);
+    }
+    check.policy = std::move(*policy);
+    return check;
+}
+
+Findings check_queue(const std::string& path, const Policy& policy) {
+    Findings findings;
+    const Place place{path, policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
+    const auto scene = live_scene("", &policy);
+    const auto jobs = scene.and_then([](const Scene&) { return load_jobs(); });
+    if (!jobs) {
+        findings.note(place,
+                      "queued jobs were not checked against the pools: " + jobs.error().message);
+        return findings;
+    }
+    // A queue has thousands of jobs, but few shapes.
+    std::map<JobShape, Result<void>> verdicts;
+    for (const auto& job : std::span((*jobs)->job_array, (*jobs)->record_count)) {
+        if (!is_pending(job)) continue;
+        const auto [verdict, is_new] = verdicts.try_emplace(shape_of(job));
+        if (is_new) verdict->second = check_pools(*scene, verdict->first);
+        if (verdict->second) continue;
+        findings.warn(
+            place,
+            fmt::format("queued job {} ({}) would wait until it or the policy is changed: {}",
+                        id_of(job), excerpt(text_of(job.name)), verdict->second.error().message));
+    }
+    return findings;
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "programs/espalier/input.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+
+#include "base/suggest.hpp"
+#include "programs/espalier/hostlist.hpp"
+#include "programs/espalier/terminal.hpp"
+#include "slurm/client/api.h"
+
+namespace espalier::cli {
+namespace {
+
+tl::unexpected<std::string> cannot_read() {
+    return tl::unexpected(
+        fmt::format("cannot read it ({}); check its path and permissions", std::strerror(errno)));
+}
+
+tl::expected<std::string, std::string> read_all(int descriptor) {
+    const auto too_large = tl::unexpected(
+        fmt::format("it is larger than {} MiB, which is the limit; check that it is the right file",
+                    max_input_bytes >> 20));
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0) return cannot_read();
+    if (static_cast<std::size_t>(status.st_size) > max_input_bytes) return too_large;
+    std::string text;
+    text.reserve(status.st_size);
+    for (std::array<char, 65536> block{}; text.size() <= max_input_bytes;) {
+        const auto got = read(descriptor, block.data(), block.size());
+        if (got < 0) return cannot_read();
+        text.append(block.data(), got);
+        // Every reader refuses a NUL, so there is no need to see the rest.
+        if (got == 0 || std::memchr(block.data(), 0, got) != nullptr) return text;
+    }
+    return too_large;
+}
+
+}  // namespace
+
+tl::expected<std::string, std::string> read_input(const std::string& path) {
+    if (path == "-") return read_all(STDIN_FILENO);
+    // Opening a FIFO must not wait for a writer that may never come; reading must wait for data.
+    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) return cannot_read();
+    fcntl(descriptor, F_SETFL, 0);
+    auto text = read_all(descriptor);
+    close(descriptor);
+    return text;
+}
+
+const Surroundings& surroundings() {
+    static const Surroundings around{.read_file = read_input,
+                                     .expand =
+                                         [](std::string_view hostlist) {
+                                             return expand_hostlist(hostlist).map_error(
+                                                 [](const Error& why) { return why.message; });
+                                         },
+                                     .compress = compress_hostlist,
+                                     .suggest = suggest,
+                                     .includes_from_top_folder = ESP_INCLUDES_FROM_TOP_FOLDER != 0,
+                                     .max_switch_name = ESP_MAX_SWITCH_NAME};
+    return around;
+}
+
+Result<std::filesystem::path> find_slurm_conf() {
+    if (const char* named = std::getenv("SLURM_CONF")) {
+        std::error_code ignored;
+        if (access(named, R_OK) == 0 && std::filesystem::is_regular_file(named, ignored))
+            return named;
+        return failure(
+            fmt::format("SLURM_CONF names {}, which is not a readable file; correct or unset it",
+                        escaped(named)));
+    }
+    for (const char* usual :
+         {"/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf", "/usr/local/etc/slurm.conf"}) {
+        if (access(usual, F_OK) == 0) return usual;
+    }
+    return failure("there is no /etc/slurm/slurm.conf; set SLURM_CONF to where this site has it");
+}
+
+Result<TopologyFile> load_topology(const std::string& path) {
+    auto file = read_topology_conf(path, surroundings());
+    if (file.findings.errors() > 0) return failure(describe(file.findings.first_error()));
+    return file;
+}
+
+std::string describe(const Finding& finding) {
+    constexpr std::array labels{"", "warning: ", "note: "};
+    const auto& [file, line] = finding.place;
+    return escaped(fmt::format("{}{}: {}{}", file, line > 0 ? fmt::format(":{}", line) : "",
+                               labels.at(static_cast<int>(finding.severity)), finding.message));
+}
+
+}  // namespace espalier::cli

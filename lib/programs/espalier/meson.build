@@ -1,0 +1,43 @@
+cpp = meson.get_compiler('cpp')
+foreach header : ['CLI/CLI.hpp', 'nlohmann/json.hpp']
+  cpp.has_header(header, required: true)
+endforeach
+
+# Optimising CLI11 takes minutes and gains nothing.
+command_line = static_library('espalier-command-line', 'command_line.cpp',
+  dependencies: policy_dep,
+  override_options: ['optimization=0', 'debug=false'])
+
+# Relative, so that an installed tree runs from any prefix.
+up_from_bindir = []
+foreach part : get_option('bindir').split('/')
+  up_from_bindir += '..'
+endforeach
+libdir_from_bindir = '/'.join(up_from_bindir) / get_option('libdir')
+
+cli_dependencies = [conf_dep, schedule_dep, libslurm, dl]
+cli_library = static_library('espalier-cli',
+  'check/command.cpp', 'check/containment.cpp', 'check/plugin_files.cpp', 'check/policy_check.cpp',
+  'check/setup.cpp', 'check/wiring.cpp',
+  'jobs/accounting.cpp', 'jobs/explain.cpp', 'jobs/job.cpp', 'jobs/place.cpp', 'jobs/planning.cpp',
+  'jobs/pools.cpp', 'jobs/requests.cpp', 'jobs/shape.cpp', 'jobs/update.cpp',
+  'map/command.cpp', 'map/picture.cpp', 'map/svg.cpp', 'map/text.cpp',
+  'cluster.cpp', 'commands.cpp', 'completion.cpp', 'controller.cpp', 'findings_report.cpp',
+  'hostlist.cpp', 'import.cpp', 'input.cpp', 'inventory.cpp', 'mpi.cpp', 'report.cpp', 'scene.cpp',
+  'site_policy.cpp', 'slurm_conf.cpp', 'terminal.cpp', 'version.cpp',
+  cpp_args: ['-DESPALIER_VERSION="@0@"'.format(meson.project_version()),
+             '-DESPALIER_PLUGINS_FROM_BIN="@0@"'.format(libdir_from_bindir / 'espalier')],
+  link_with: process_library,
+  dependencies: cli_dependencies,
+  override_options: ['optimization=1', 'debug=false'])
+cli_dep = declare_dependency(link_with: cli_library, dependencies: cli_dependencies)
+
+executable('espalier', 'main.cpp',
+  link_with: command_line,
+  dependencies: cli_dep,
+  install: true,
+  install_rpath: '$ORIGIN' / libdir_from_bindir)
+
+install_data('../../../config/completion.bash',
+  rename: 'espalier',
+  install_dir: get_option('datadir') / 'bash-completion/completions')

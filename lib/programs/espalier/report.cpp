@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The only file that includes nlohmann-json, which is slow to compile.
+#include "programs/espalier/report.hpp"
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+namespace espalier::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Convert {
+    Json operator()(const List& list) const {
+        auto array = Json::array();
+        for (const auto& item : list) array.push_back(std::visit(*this, item.held));
+        return array;
+    }
+    Json operator()(const std::shared_ptr<const Record>& record) const {
+        auto object = Json::object();
+        for (const auto& [name, value] : *record) object[name] = std::visit(*this, value.held);
+        return object;
+    }
+    Json operator()(const auto& scalar) const { return Json(scalar); }
+};
+
+}  // namespace
+
+std::string to_json(const Value& value) {
+    return std::visit(Convert{}, value.held).dump(2, ' ', true, Json::error_handler_t::replace);
+}
+
+void print_json(const Value& value) {
+    std::puts(to_json(value).c_str());
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,3 @@
+foreach program : ['espalier', 'rsh', 'watch']
+  subdir(program)
+endforeach

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "programs/watch/slurm_link.hpp"
+
+#include <cstdio>
+#include <utility>
+
+#include "slurm/client/job_parts.hpp"
+#include "slurm/client/memory_calls.h"
+
+namespace espalier::enforce {
+
+// Not fmt::print, which throws once slurmstepd is gone.
+void WatcherSlurm::log(std::string_view line) {
+    std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
+}
+
+void WatcherSlurm::log_error(std::string_view line) {
+    log("error: " + std::string(line));
+}
+
+void WatcherSlurm::prepare() {
+    if (!std::exchange(prepared_, true)) esp_calls_begin();
+}
+
+Result<void> WatcherSlurm::call(auto function, auto... arguments) {
+    prepare();
+    if (const char* cause = function(arguments...)) return failure(cause);
+    return {};
+}
+
+Result<void> WatcherSlurm::tell_user(const std::string& text) {
+    return call(esp_call_tell_user, job_.whole_job(), text.c_str());
+}
+
+Result<void> WatcherSlurm::record(const MemoryFacts& facts) {
+    return call(esp_call_note, job_.job, format_facts(facts).c_str());
+}
+
+Result<void> WatcherSlurm::kill_step(std::uint32_t step) {
+    if (job_.leader != 0) return call(esp_call_kill_step_in_components, job_.leader, step);
+    return call(esp_call_kill_step, job_.job, step);
+}
+
+Result<void> WatcherSlurm::end_job() {
+    return call(esp_call_end_job, job_.whole_job());
+}
+
+Result<enforce::JobState> WatcherSlurm::read_job() {
+    prepare();
+    return read_job_parts(job_.whole_job()).map([](const auto& parts) {
+        return job_state_of(parts);
+    });
+}
+
+}  // namespace espalier::enforce

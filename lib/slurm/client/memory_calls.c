@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "slurm/client/memory_calls.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "slurm/controller/memory_notes.h"
+#include "slurm/public_api.h"
+
+// The exit code that the controller records as OUT_OF_MEMORY.
+enum { exit_out_of_memory = 253 };
+
+static const char* outcome(int status) {
+    return status == SLURM_SUCCESS ? NULL : slurm_strerror(status > 0 ? status : errno);
+}
+
+void esp_calls_begin(void) {
+    slurm_init(NULL);
+}
+
+const char* esp_call_note(uint32_t job, const char* facts) {
+    char* entry = NULL;
+    if (asprintf(&entry, ESP_MEMORY_NOTE "=%s", facts) < 0) return "out of memory";
+    job_desc_msg_t update;
+    slurm_init_job_desc_msg(&update);
+    ESP_JOB_ID(update) = job;
+    update.spank_job_env = &entry;
+    update.spank_job_env_size = 1;
+    const char* cause = outcome(slurm_update_job(&update));
+    free(entry);
+    return cause;
+}
+
+const char* esp_call_tell_user(uint32_t job, const char* text) {
+    return outcome(slurm_notify_job(ESP_JOB_ARGUMENT(job), (char*)text));
+}
+
+const char* esp_call_kill_step(uint32_t job, uint32_t step) {
+#if ESP_SINCE(25, 11)
+    slurm_step_id_t id = esp_step_id(job, step);
+    return outcome(slurm_kill_job_step(&id, SIGKILL, 0));
+#elif ESP_SINCE(23, 2)
+    return outcome(slurm_kill_job_step(job, step, SIGKILL, 0));
+#else
+    return outcome(slurm_kill_job_step(job, step, SIGKILL));
+#endif
+}
+
+#if ESP_SINCE(25, 11)
+typedef struct {
+    uint32_t step;
+    bool signalled;
+    const char* cause;
+} step_kill;
+
+static void kill_in_component(esp_job_part part, void* context) {
+    step_kill* kill = context;
+    slurm_step_id_t id = esp_step_id(part.job, kill->step);
+    kill->cause = outcome(slurm_signal_job_step(&id, SIGKILL));
+    kill->signalled |= !kill->cause;
+}
+
+// Straight to the nodes, since the controller would end the whole job. A component that has no part
+// in the step gives an error.
+const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
+    step_kill kill = {.step = step};
+    const char* cause = esp_call_read_job(leader, kill_in_component, &kill);
+    if (cause) return cause;
+    return kill.signalled ? NULL : kill.cause;
+}
+#else
+// The controller passes the kill on to every component, and answers with an error if one has no
+// part in the step. Writing to the nodes instead would crash on 24.11, whose libslurm needs a
+// topology plugin for that and does not load it.
+const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step) {
+    const char* cause = esp_call_kill_step(leader, step);
+    return cause && errno == ESLURM_INVALID_JOB_ID ? NULL : cause;
+}
+#endif
+
+const char* esp_call_end_job(uint32_t job) {
+#if ESP_SINCE(25, 11)
+    slurm_step_id_t id = esp_step_id(job, NO_VAL);
+    const int status = slurm_complete_job(&id, exit_out_of_memory);
+#else
+    const int status = slurm_complete_job(job, exit_out_of_memory);
+#endif
+    return status != SLURM_SUCCESS && errno == ESLURM_ALREADY_DONE ? NULL : outcome(status);
+}
+
+const char* esp_call_read_job(uint32_t job, void (*each)(esp_job_part, void*), void* context) {
+    job_info_msg_t* answer = NULL;
+    const int status = slurm_load_job(&answer, ESP_JOB_ARGUMENT(job), SHOW_ALL);
+    if (status != SLURM_SUCCESS) return outcome(status);
+    for (uint32_t at = 0; at < answer->record_count; at++) {
+        const slurm_job_info_t* part = &answer->job_array[at];
+        // The id of an array's last task brings all the other tasks too.
+        if (ESP_JOB_ID(*part) != job && part->het_job_id != job) continue;
+        each((esp_job_part){.job = ESP_JOB_ID(*part),
+                            .out_of_memory = (part->job_state & JOB_STATE_BASE) == JOB_OOM,
+                            .nodes = part->num_nodes,
+                            .comment = part->system_comment ? part->system_comment : ""},
+             context);
+    }
+    slurm_free_job_info_msg(answer);
+    return NULL;
+}

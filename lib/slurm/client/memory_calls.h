@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// The calls to the controller that the memory watch makes. Each returns null, or why it failed.
+
+#include "slurm/handles.h"
+
+ESP_BEGIN_C
+
+// Once, in a program that is not Slurm's own.
+void esp_calls_begin(void);
+
+const char* esp_call_note(uint32_t job, const char* facts);
+const char* esp_call_tell_user(uint32_t job, const char* text);
+const char* esp_call_kill_step(uint32_t job, uint32_t step);
+const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step);
+
+// As OUT_OF_MEMORY. A job that has ended already is no failure.
+const char* esp_call_end_job(uint32_t job);
+
+typedef struct {
+    uint32_t job;
+    bool out_of_memory;
+    uint32_t nodes;
+    const char* comment;
+} esp_job_part;
+
+// Calls `each` for the job, or for each component of a heterogeneous one.
+const char* esp_call_read_job(uint32_t job, void (*each)(esp_job_part, void*), void* context);
+
+ESP_END_C

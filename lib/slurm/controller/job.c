@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "slurm/controller/job.h"
+
+#include "slurm/private_headers.h"
+
+uint32_t esp_job_id(const esp_job* job) {
+    return job_record_of(job)->job_id;
+}
+
+bool esp_job_is_pending(const esp_job* job) {
+    return IS_JOB_PENDING(job_record_of(job));
+}
+
+bool esp_job_is_completing(const esp_job* job) {
+    return IS_JOB_COMPLETING(job_record_of(job));
+}
+
+bool esp_job_may_be_requeued(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    return record->batch_flag && !IS_JOB_COMPLETE(record) && !IS_JOB_CANCELLED(record);
+}
+
+const esp_nodes* esp_job_nodes(const esp_job* job) {
+    return nodes_of(job_record_of(job)->node_bitmap);
+}
+
+const esp_partition* esp_job_partition(const esp_job* job) {
+    return (const esp_partition*)job_record_of(job)->part_ptr;
+}
+
+const char* esp_job_variable(const esp_job* job, const char* name) {
+    const job_record_t* record = job_record_of(job);
+    return esp_environment_get(record->spank_job_env, record->spank_job_env_size, name);
+}
+
+const char* esp_job_comment(const esp_job* job) {
+    return job_record_of(job)->system_comment;
+}
+
+bool esp_job_layout_is_dictated(const esp_job* job, bool has_span) {
+    const job_record_t* record = job_record_of(job);
+    const esp_job_details* details = record->details;
+    return esp_layout_is_dictated(record->part_ptr, record->bit_flags, details->contiguous,
+                                  details->task_dist, has_span || record->req_switch > 0,
+                                  MAX(details->min_cpus, details->max_nodes));
+}
+
+uint32_t esp_job_leaf_limit(esp_job* job) {
+    job_record_t* record = job_record_of(job);
+    if (record->req_switch == 0) return 0;
+    const time_t now = time(NULL);
+    if (record->wait4switch_start == 0) record->wait4switch_start = now;
+    return now - record->wait4switch_start < record->wait4switch ? record->req_switch : 0;
+}
+
+bool esp_job_holds_resources(const esp_job* job) {
+    return IS_JOB_RUNNING(job_record_of(job)) || IS_JOB_SUSPENDED(job_record_of(job));
+}
+
+esp_job* esp_job_with_id(uint32_t id) {
+    return (esp_job*)find_job_record(id);
+}
+
+size_t esp_job_count(void) {
+    return job_list ? list_count(job_list) : 0;
+}
+
+void esp_jobs_list(esp_job** jobs) {
+    if (!job_list) return;
+    esp_list_iterator* each = list_iterator_create(job_list);
+    for (esp_job* job; (job = list_next(each));) *jobs++ = job;
+    list_iterator_destroy(each);
+}
+
+// Not from part_ptr_list: Slurm may hold that list's lock while it tests the job, and dies if the
+// lock is taken again.
+const char* esp_job_partition_names(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    if (record->part_ptr_list) return text_or_empty(record->partition);
+    return record->part_ptr ? record->part_ptr->name : "";
+}
+
+const char* esp_job_qos_names(const esp_job* job) {
+#if ESP_SINCE(24, 11)
+    const job_record_t* record = job_record_of(job);
+    return record->qos_list ? text_or_empty(record->details->qos_req) : "";
+#else
+    (void)job;
+    return "";
+#endif
+}
+
+bool esp_job_can_do_without_reservation(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    return record->resv_list || (record->bit_flags & JOB_MAGNETIC);
+}
+
+esp_submitted_job esp_job_read_request(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    const esp_job_details* details = record->details;
+    const uint64_t memory =
+        esp_select_parameters(record->part_ptr) & CR_MEMORY ? details->pn_min_memory : 0;
+    return (esp_submitted_job){
+        .min_nodes = given32(details->min_nodes),
+        .max_nodes = given32(details->max_nodes),
+        .cpus = given32(details->min_cpus),
+        .tasks = given32(details->num_tasks),
+        .tasks_per_node = given16(details->ntasks_per_node),
+        .cpus_per_task = given16(details->cpus_per_task),
+        .cpus_per_node = given32(details->pn_min_cpus),
+        .overcommit = details->overcommit,
+        .memory_is_default = esp_memory_is_default(record),
+        .memory_mb = memory & MEM_PER_CPU ? 0 : memory,
+        .memory_mb_per_cpu = memory & MEM_PER_CPU ? memory & ~MEM_PER_CPU : 0,
+        .constraint = text_or_empty(details->features),
+        .gres_per_job = text_or_empty(record->tres_per_job),
+        .gres_per_node = text_or_empty(record->tres_per_node),
+        .gres_per_socket = text_or_empty(record->tres_per_socket),
+        .gres_per_task = text_or_empty(record->tres_per_task),
+        .required = nodes_of(details->req_node_bitmap),
+        .excluded = nodes_of(details->exc_node_bitmap)};
+}
+
+_Static_assert(ESP_SHARING_BY_DEFAULT == NO_VAL8, "no whole nodes, and no wish to share");
+
+esp_job_traits esp_job_read_traits(const esp_job* job) {
+    const job_record_t* record = job_record_of(job);
+    const esp_job_details* details = record->details;
+    const bool whole =
+        details && (ESP_TAKES_WHOLE_NODES(details) || details->core_spec != NO_VAL16);
+    const bool by_partition = record->part_ptr && record->part_ptr->max_share == 0;
+    return (esp_job_traits){
+        .user = record->user_id,
+        .qos = text_or_empty(record->qos_ptr ? record->qos_ptr->name : NULL),
+        .account = text_or_empty(record->account),
+        .gres = {esp_gres_per_job(record->tres_per_job, details ? details->ntasks_per_tres : 0),
+                 text_or_empty(record->tres_per_node), text_or_empty(record->tres_per_socket),
+                 text_or_empty(record->tres_per_task)},
+        .exclusive = whole || by_partition,
+        .asked_exclusive = details && ESP_TAKES_WHOLE_NODES(details) && !by_partition,
+        .keeps_others_out = details && details->share_res == 0,
+        .sharing = details ? details->whole_node << 8 | details->share_res : ESP_SHARING_BY_DEFAULT,
+        .all_memory = details && details->pn_min_memory == 0 && !record->mem_per_tres,
+        .specialises_cores = details && details->core_spec != NO_VAL16,
+        .core_spec = details ? details->core_spec : NO_VAL16};
+}
+
+bool esp_memory_is_capped(const part_record_t* partition) {
+    const uint64_t cap =
+        partition->max_mem_per_cpu ? partition->max_mem_per_cpu : slurm_conf.max_mem_per_cpu;
+    return (cap & ~MEM_PER_CPU) != 0;
+}
+
+// And may give way to all of the node's.
+bool esp_memory_is_default(const job_record_t* job) {
+    return !(job->bit_flags & JOB_MEM_SET) && !job->mem_per_tres &&
+           !esp_memory_is_capped(job->part_ptr);
+}
+
+uint32_t esp_job_priority(const esp_job* job) {
+    return job_record_of(job)->priority;
+}
+
+bool esp_job_priority_is_fixed(const esp_job* job) {
+    return job_record_of(job)->direct_set_prio;
+}
+
+bool esp_priorities_are_recalculated(void) {
+    return xstrcmp(slurm_conf.priority_type, "priority/basic") != 0;
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// One call of select_p_job_test. Espalier answers it by running Slurm's own, once or several
+// times; the last run is the answer.
+
+#include <sys/types.h>
+
+#include "slurm/controller/offer/offer.h"
+
+ESP_BEGIN_C
+
+typedef enum {
+    ESP_START_NOW,
+    ESP_START_WHEN,  // backfill and --test-only
+    ESP_START_EVER,  // a failure means never
+} esp_question;
+
+typedef struct {
+    const uint32_t* nodes;
+    size_t count;
+} esp_shortlist;
+
+typedef struct {
+    esp_question question;
+    bool may_preempt;
+    bool on_nodes_in_service;  // all that the job could use, not just those offered
+    bool without_preference;   // on the whole partition, as if the job had no --prefer
+    unsigned alternative;      // of "[a|b]", from 1; 0 for the one that Slurm is trying
+    bool only_of_the_present;  // Slurm does not wait for running jobs to end
+    const esp_view* view;      // null for the cluster as it is
+    // If set, Slurm sees only these nodes, and neither preempts nor looks ahead.
+    const esp_shortlist* shortlist;
+} esp_trial;
+
+typedef struct {
+    bool fits;
+    time_t start;  // for ESP_START_WHEN
+    uint32_t victims;
+    bool is_hollow;  // a start with neither a layout nor victims, which would come to nothing
+} esp_outcome;
+
+// The cores and memory that a run has picked for a job that is to start now.
+typedef struct {
+    bool exists;
+    bool takes_all_cores;    // that its side has on each node
+    bool takes_whole_nodes;  // by --whole-nodes or a rule
+    bool leaves_cores;       // on its nodes, to the other side of a pool
+    bool omits_specialised_threads;
+} esp_layout;
+
+esp_job* esp_test_job(const esp_job_test* test);
+esp_question esp_test_question(const esp_job_test* test);
+bool esp_test_is_backfill(const esp_job_test* test);
+uint32_t esp_test_min_nodes(const esp_job_test* test);
+uint32_t esp_test_max_nodes(const esp_job_test* test);
+uint32_t esp_test_wanted_nodes(const esp_job_test* test);
+bool esp_test_can_preempt(const esp_job_test* test);
+bool esp_test_may_suspend(esp_job_test* test, uint32_t job_id);
+bool esp_test_may_take_busy_cores(const esp_job_test* test);
+bool esp_some_jobs_share_cores(void);  // or have done so since the last reconfiguration
+bool esp_test_is_of_preferred_nodes(const esp_job_test* test);
+
+// How many alternatives of the job's constraint such a trial can be run on.
+unsigned esp_test_alternatives(const esp_job_test* test, esp_trial trial);
+// Slurm has offered no node, so there is no telling which alternative it is trying.
+bool esp_test_hides_its_alternative(const esp_job_test* test);
+
+// The trial fails unless the job fits on what is free now.
+bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial);
+
+// Upper bounds for the first offer of such a run, found without Slurm's own code. `candidates` has
+// room for every node. Returns how many it filled, or -1 if there is no telling.
+ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
+                          esp_request* request, esp_candidate* candidates);
+
+esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
+
+// Of the last run.
+const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
+time_t esp_test_start(const esp_job_test* test);
+void esp_test_set_start(esp_job_test* test, time_t start);
+esp_layout esp_test_layout(const esp_job_test* test);
+
+// Whether Slurm will let the job start on these nodes: by the limits of its QOS and associations,
+// and on how many nodes may be powered up.
+bool esp_test_is_within_limits(const esp_job_test* test);
+
+ESP_END_C

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "slurm/controller/job_test/job_test.h"
+#include "slurm/private_headers.h"
+
+// The arguments that Espalier only passes on.
+#if ESP_HOOK_IN_TOPOLOGY
+#define OTHER_PARAMETERS resv_exc_t *reserved, will_run_data_t *will_run
+#define OTHER_FIELDS      \
+    resv_exc_t* reserved; \
+    will_run_data_t* will_run;
+#define OTHER_ARGUMENTS(from) from reserved, from will_run
+#else
+#define OTHER_PARAMETERS bitstr_t* reserved
+#define OTHER_FIELDS bitstr_t* reserved;
+#define OTHER_ARGUMENTS(from) from reserved
+#endif
+
+struct esp_job_test {
+    job_record_t* job;
+    bitstr_t* nodes;
+    uint32_t min_nodes;
+    uint32_t max_nodes;
+    uint32_t wanted_nodes;
+    uint16_t mode;
+    esp_list* preemptable;
+    OTHER_FIELDS
+
+    // As they were before the first run, which changes them.
+    bitstr_t* offered;
+    time_t start_time;
+    uint64_t memory;
+
+    // Worked out when first needed.
+    bitstr_t* open_nodes;
+    uint32_t* suspendable;  // job ids, in order
+    size_t suspendable_count;
+
+    // Of the last run.
+    const esp_shortlist* shortlist;
+    int status;
+    esp_list* victims;
+    esp_layout layout;
+};
+
+// Sets test->nodes to those that the trial is to look at.
+void esp_test_pick_nodes(esp_job_test* test, const esp_trial* trial);
+
+// Lets Slurm choose the cores of a reservation by `choose`, clear of other sides' pools.
+void esp_reserve_cores(const char* partition, bitstr_t* nodes, void (*choose)(void*),
+                       void* context);
+
+// The alternatives of a constraint such as "[a|(b&c)]", counted from 1. The caller frees the set
+// of nodes, which is null past the last.
+bitstr_t* esp_nodes_of_alternative(esp_list* features, unsigned alternative);
+unsigned esp_count_alternatives(esp_list* features);
+
+// Whether the constraint has a count, such as "a*2", or a feature that a reboot can change.
+bool esp_features_are_intricate(esp_list* features);

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// The moment at which Slurm knows what each node can give a job, and chooses among them.
+
+#include "slurm/handles.h"
+
+ESP_BEGIN_C
+
+typedef struct {
+    uint32_t min_nodes;
+    uint32_t max_nodes;
+    uint32_t most_nodes;  // max_nodes, had the job tasks and GPUs for all of them
+    bool wants_most_nodes;
+    bool wants_fewest_nodes;
+    uint32_t cpus;
+    uint32_t cpu_unit;  // in which a node's CPUs are of use to the job
+    uint32_t gpus;      // or another resource that is asked for by the job, not by the node
+    bool exclusive;
+    bool prefers_busy_nodes;  // bf_busy_nodes
+} esp_request;
+
+typedef struct {
+    uint32_t node;
+    uint32_t cpus;       // in whole tasks
+    uint32_t most_cpus;  // as Slurm counts them
+    uint32_t free_cpus;
+    uint32_t gpus;
+    uint32_t cores;
+    uint32_t spare_gpus;
+    uint32_t weight;
+    bool must_boot;
+    bool outside_reservation;
+    bool required;
+    bool idle;
+} esp_candidate;
+
+esp_request esp_offer_request(const esp_offer* offer);
+size_t esp_offer_size(const esp_offer* offer);
+
+// Fills up to esp_offer_size() candidates and returns how many. `marks_are_current` says that
+// Slurm has marked the nodes for this job; backfill leaves the marks of another.
+size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candidate* candidates);
+
+// Whether the first offer of a run shows an empty cluster, and its answer is thrown away.
+bool esp_offer_opens_with_rehearsal(const esp_offer* offer);
+void esp_offer_pass_rehearsal(esp_offer* offer);
+
+// Each lets Slurm's own code choose, and returns whether it could. After a failure of one of the
+// first two the offer is as before. `nodes` are offered ones, in order.
+bool esp_offer_take_exactly(esp_offer* offer, const uint32_t* nodes, size_t count);
+bool esp_offer_take_among(esp_offer* offer, const uint32_t* nodes, size_t count);
+bool esp_offer_take_any(esp_offer* offer);
+
+ESP_END_C

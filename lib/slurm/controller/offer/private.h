@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "slurm/controller/offer/offer.h"
+#include "slurm/private_headers.h"
+
+struct esp_offer {
+    job_record_t* job;
+    bitstr_t* nodes;
+    bitstr_t** cores;
+    avail_res_t** resources;
+    uint32_t min_nodes;
+    uint32_t max_nodes;
+    uint32_t wanted_nodes;
+    uint16_t cr_type;
+    bool prefers_busy_nodes;
+    void* arguments;  // the rest of them, which differ by release
+    int status;       // of the last choice
+};
+
+const gres_state_t* esp_gres_by_job(const job_record_t* job);
+
+// The unit in which a node's CPUs are of use to the job.
+uint32_t esp_cpu_unit(const esp_job_details* details);
+
+// What a node has free of a GRES is an upper bound; these are the limits that Slurm applies later.
+void esp_limit_by_gres(const job_record_t* job, const gres_state_t* asked, uint64_t usable,
+                       bool is_by_job, esp_candidate* candidate);
+
+// Where a job's QOS or association has a limit on nodes, Slurm adds 1 to the weight of those that
+// would count anew. It keeps 24 bits of the sum in sched_weight.
+static inline uint32_t esp_marked_weight(const node_record_t* node) {
+    const uint32_t raised = node->config_ptr->weight + 1;
+    return (uint32_t)node->sched_weight >> 8 == (raised & 0xffffff) ? raised : raised - 1;
+}
+
+// From 24.11 backfill starts no job on such a node, and plans around it if it can.
+static inline bool esp_node_is_unready(const node_record_t* node) {
+    return ESP_SINCE(24, 11) && (IS_NODE_COMPLETING(node) || IS_NODE_REBOOT_REQUESTED(node) ||
+                                 IS_NODE_REBOOT_ISSUED(node));
+}
+
+// All of a candidate that does not depend on what is in use.
+static inline esp_candidate esp_candidate_on(const job_record_t* job, const node_record_t* node,
+                                             bool exclusive, bool marks_are_current) {
+    const uint64_t must_boot_mark = UINT64_C(1) << 41;  // in sched_weight, above the Weight
+    const bool planning = job->bit_flags & BACKFILL_TEST;
+    const slurmctld_resv_t* reservation = job->resv_ptr;
+    bitstr_t* required = job->details->req_node_bitmap;
+    return (esp_candidate){
+        .node = node->index,
+        .cores = node->tpc > 1 ? node->cpus_efctv / node->tpc : node->cpus_efctv,
+        .spare_gpus = exclusive ? esp_node_gpus(node) : 0,
+        .weight = marks_are_current ? esp_marked_weight(node) : node->config_ptr->weight,
+        .must_boot = bit_test(ESP_POWERED_DOWN_NODES, node->index) ||
+                     (marks_are_current ? (node->sched_weight & must_boot_mark) != 0
+                                        : planning && esp_node_is_unready(node)),
+        .outside_reservation = reservation && (reservation->flags & RESERVE_FLAG_FLEX) &&
+                               reservation->node_bitmap &&
+                               !bit_test(reservation->node_bitmap, node->index),
+        .required = required && bit_test(required, node->index)};
+}
+
+// The most that each of an offer's nodes could give, from Slurm's books alone; the offer has no
+// cores or resources yet. Returns how many candidates it filled, or -1 if it cannot tell.
+ssize_t esp_offer_forecast(const esp_offer* offer, const esp_view* view, bool as_if_idle,
+                           bool marks_are_current, esp_candidate* candidates);

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Puts what Slurm offers into plain numbers.
+
+#include "slurm/controller/offer/private.h"
+
+// The first resource that the job wants a total of, however it falls on the nodes. A total that
+// follows from an amount for each task is counted through the tasks instead.
+const gres_state_t* esp_gres_by_job(const job_record_t* job) {
+    if (!job->gres_list_req) return NULL;
+    const gres_state_t* found = NULL;
+    esp_list_iterator* each = list_iterator_create(job->gres_list_req);
+    for (const gres_state_t* state; !found && (state = list_next(each));) {
+        const gres_job_state_t* wanted = state->gres_data;
+        const bool by_task = wanted->gres_per_task && given32(job->details->num_tasks);
+        if (wanted->gres_per_job && !by_task) found = state;
+    }
+    list_iterator_destroy(each);
+    return found;
+}
+
+static bool wants_gres_total(const job_record_t* job) {
+    if (!job->gres_list_req) return false;
+    bool found = false;
+    esp_list_iterator* each = list_iterator_create(job->gres_list_req);
+    for (const gres_state_t* state; (state = list_next(each));) {
+        found |= ((const gres_job_state_t*)state->gres_data)->gres_per_job > 0;
+    }
+    list_iterator_destroy(each);
+    return found;
+}
+
+esp_request esp_offer_request(const esp_offer* offer) {
+    const job_record_t* job = offer->job;
+    const esp_job_details* details = job->details;
+    esp_request request = {.min_nodes = offer->min_nodes,
+                           .max_nodes = offer->max_nodes,
+                           .most_nodes = offer->max_nodes,
+                           .cpus = details->min_cpus,
+                           .cpu_unit = esp_cpu_unit(details),
+                           .exclusive = ESP_TAKES_WHOLE_NODES(details),
+                           .prefers_busy_nodes = offer->prefers_busy_nodes};
+    // Each node gets a task. After 22.05 it also gets a GPU, if the job wants a total of them.
+    if (given32(details->num_tasks) && !(ESP_HOOK_IN_TOPOLOGY && details->ntasks_per_node)) {
+        request.max_nodes = MIN(request.max_nodes, details->num_tasks);
+    }
+    const gres_state_t* by_job = esp_gres_by_job(job);
+    if (by_job) {
+        const uint64_t total = ((const gres_job_state_t*)by_job->gres_data)->gres_per_job;
+        request.gpus = MIN(total, UINT32_MAX);
+        if (ESP_HOOK_IN_TOPOLOGY) request.max_nodes = MIN(request.max_nodes, request.gpus);
+    }
+    request.max_nodes = MAX(request.max_nodes, MIN(request.min_nodes, offer->max_nodes));
+
+    if (ESP_RANGE_IS_IMPLIED(job->bit_flags)) return request;
+
+    // Slurm stops at the fewest nodes of a range once they have the job's GPUs.
+    const bool range = offer->wanted_nodes > offer->min_nodes;
+    request.wants_most_nodes = range && !wants_gres_total(job);
+    request.wants_fewest_nodes =
+        !request.wants_most_nodes &&
+        (range || (details->max_nodes && (job->bit_flags & USE_MIN_NODES)));
+    return request;
+}
+
+size_t esp_offer_size(const esp_offer* offer) {
+    return bit_set_count(offer->nodes);
+}
+
+void esp_limit_by_gres(const job_record_t* job, const gres_state_t* asked, uint64_t usable,
+                       bool is_by_job, esp_candidate* candidate) {
+    const uint32_t task_cpus = MAX(given16(job->details->cpus_per_task), 1);
+    const gres_job_state_t* wanted = asked->gres_data;
+    if (wanted->gres_per_node) usable = MIN(usable, wanted->gres_per_node);
+    const uint32_t cpus_each =
+        wanted->cpus_per_gres ? wanted->cpus_per_gres : wanted->def_cpus_per_gres;
+    if (cpus_each) usable = MIN(usable, candidate->most_cpus / cpus_each);
+    if (given16(wanted->ntasks_per_gres)) {
+        usable = MIN(usable, candidate->most_cpus / (wanted->ntasks_per_gres * task_cpus));
+    }
+    if (wanted->gres_per_task && !job->details->overcommit) {
+        uint64_t tasks = usable / wanted->gres_per_task;
+        if (tasks < job->details->ntasks_per_node) tasks = 0;
+        const uint64_t cpus = MAX(task_cpus, cpus_each * wanted->gres_per_task);
+        candidate->cpus = MIN(candidate->cpus, tasks * cpus);
+    }
+    if (usable < MAX(wanted->gres_per_node, 1)) candidate->cpus = 0;
+    if (is_by_job) candidate->gpus = MIN(usable, UINT32_MAX);
+    if (candidate->spare_gpus && xstrcmp(asked->gres_name, "gpu") == 0) {
+        candidate->spare_gpus -= MIN(candidate->spare_gpus, wanted->gres_per_node);
+    }
+}
+
+static void apply_gres(const job_record_t* job, const avail_res_t* resources,
+                       const gres_state_t* by_job, esp_candidate* candidate) {
+    esp_list_iterator* each = list_iterator_create(resources->sock_gres_list);
+    for (const sock_gres_t* gres; (gres = list_next(each));) {
+        if (!gres->gres_state_job) continue;
+        uint64_t usable = gres->total_cnt;
+        if (gres->max_node_gres) usable = MIN(usable, gres->max_node_gres);
+        esp_limit_by_gres(job, gres->gres_state_job, usable, gres->gres_state_job == by_job,
+                          candidate);
+    }
+    list_iterator_destroy(each);
+}
+
+uint32_t esp_cpu_unit(const esp_job_details* details) {
+    const uint64_t task_cpus = given16(details->cpus_per_task);
+    const bool all_in_tasks = details->min_cpus <= given32(details->num_tasks) * task_cpus;
+    return all_in_tasks && !details->overcommit ? MAX(task_cpus, 1) : 1;
+}
+
+size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candidate* candidates) {
+    const job_record_t* job = offer->job;
+    const esp_job_details* details = job->details;
+    const bool exclusive = ESP_TAKES_WHOLE_NODES(details);
+    const gres_state_t* by_job = esp_gres_by_job(job);
+    const uint32_t unit = esp_cpu_unit(details);
+    size_t count = 0;
+    for (int number = 0, last = (int)bit_fls(offer->nodes); number <= last; number++) {
+        if (!bit_test(offer->nodes, number)) continue;
+        const avail_res_t* resources = offer->resources[number];
+        const node_record_t* node = node_record_table_ptr[number];
+        if (!resources || !node) continue;
+        esp_candidate* candidate = &candidates[count++];
+        *candidate = esp_candidate_on(job, node, exclusive, marks_are_current);
+        candidate->cpus = candidate->most_cpus = resources->avail_cpus;
+        candidate->free_cpus = resources->max_cpus;
+        candidate->idle = resources->max_cpus >= node->cpus_efctv;
+        if (resources->sock_gres_list) apply_gres(job, resources, by_job, candidate);
+        candidate->cpus -= candidate->cpus % unit;
+        if (exclusive && details->max_cpus < resources->avail_cpus) candidate->cpus = 0;
+    }
+    return count;
+}

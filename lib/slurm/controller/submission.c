@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "slurm/controller/submission.h"
+
+#include "slurm/controller/attach.h"
+#include "slurm/controller/callbacks.h"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/submission_private.h"
+
+static void finish(esp_submission* submission) {
+    FREE_NULL_BITMAP(submission->required);
+    FREE_NULL_BITMAP(submission->excluded);
+    xfree(submission->partitions);
+    xfree(submission->account);
+    xfree(submission->qos);
+}
+
+int espalier_job_submit(void* description, char** message) {
+    if (!esp_submissions_are_readable()) return SLURM_SUCCESS;
+    esp_submission submission = {.job = description, .message = message};
+    const bool accepted = esp_on_submission(&submission);
+    finish(&submission);
+    return accepted ? SLURM_SUCCESS : ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
+}
+
+static bool may_change(const job_record_t* job, uint32_t user) {
+    return job->user_id == user || validate_operator(user) || ESP_COORDINATES(user, job->account);
+}
+
+// Slurm calls this before it checks that the user may change the job.
+static int modify(void* changes, void* job, uint32_t user) {
+    if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
+    const job_desc_msg_t* wanted = changes;
+    if (IS_JOB_PENDING(job_record_of(job))) esp_on_job_update(job, wanted->priority != NO_VAL);
+    const esp_submission update = {.job = changes};
+    if (wanted->spank_job_env_size == 0) return SLURM_SUCCESS;
+    if (!may_change(job, user)) return ESLURM_USER_ID_MISSING;
+    if (esp_on_options_update(job, &update)) return SLURM_SUCCESS;
+    return IS_JOB_PENDING(job_record_of(job)) ? ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
+                                              : ESLURM_JOB_NOT_PENDING;
+}
+
+int espalier_job_modify(void* changes, void* job, uint32_t user) {
+    const int status = esp_submissions_are_readable() ? modify(changes, job, user) : SLURM_SUCCESS;
+    // Without accounting, Slurm takes whatever is left there as the failure of a change of
+    // partition.
+    errno = 0;
+    return status;
+}
+
+static char* qos_names(const job_record_t* job) {
+#if ESP_SINCE(24, 11)
+    if (job->qos_list && job->details->qos_req) return job->details->qos_req;
+#endif
+    return job->qos_ptr ? job->qos_ptr->name : NULL;
+}
+
+// Only what this file reads. The texts stay the job's.
+esp_submission* esp_submission_like(const esp_job* queued) {
+    const job_record_t* record = job_record_of(queued);
+    const esp_job_details* details = record->details;
+    job_desc_msg_t* job = xmalloc(sizeof *job);
+    *job = (job_desc_msg_t){
+        .account = record->account,
+        .bitflags = record->bit_flags,
+        .contiguous = details->contiguous,
+        .core_spec = details->core_spec,
+        .cpus_per_task = details->cpus_per_task,
+        .exc_nodes = details->exc_nodes,
+        .features = details->features,
+        .max_nodes = details->max_nodes,
+        .mem_per_tres = record->mem_per_tres,
+        .min_cpus = details->min_cpus,
+        .min_nodes = details->min_nodes,
+        .ntasks_per_core = details->mc_ptr ? details->mc_ptr->ntasks_per_core : NO_VAL16,
+        .ntasks_per_node = details->ntasks_per_node,
+        .ntasks_per_socket = details->mc_ptr ? details->mc_ptr->ntasks_per_socket : NO_VAL16,
+        .num_tasks = details->num_tasks,
+        .overcommit = details->overcommit,
+        .partition = record->partition,
+        .pn_min_cpus = MIN(details->pn_min_cpus, NO_VAL16),
+        .pn_min_memory = esp_memory_is_default(record) ? NO_VAL64 : details->pn_min_memory,
+        .qos = qos_names(record),
+        .req_nodes = details->req_nodes,
+        .req_switch = record->req_switch,
+        .shared = ESP_TAKES_WHOLE_NODES(details) ? JOB_SHARED_NONE : NO_VAL16,
+        .task_dist = details->task_dist,
+        .threads_per_core = details->mc_ptr ? details->mc_ptr->threads_per_core : NO_VAL16,
+        .tres_per_job = record->tres_per_job,
+        .tres_per_node = record->tres_per_node,
+        .tres_per_socket = record->tres_per_socket,
+        .tres_per_task = record->tres_per_task,
+        .user_id = record->user_id};
+    esp_submission* submission = xmalloc(sizeof *submission);
+    submission->job = job;
+    return submission;
+}
+
+void esp_submission_free(esp_submission* submission) {
+    job_desc_msg_t* job = submission->job;
+    finish(submission);
+    for (uint32_t at = 0; at < job->spank_job_env_size; at++) xfree(job->spank_job_env[at]);
+    xfree(job->spank_job_env);
+    xfree(job);
+    xfree(submission);
+}
+
+static uint64_t default_memory(const esp_partition* partition) {
+    const uint64_t own = partition ? ((const part_record_t*)partition)->def_mem_per_cpu : 0;
+    return own ? own : slurm_conf.def_mem_per_cpu;
+}
+
+static int is_default_of_type(void* entry, void* type) {
+    return ((const job_defaults_t*)entry)->type == *(const uint16_t*)type;
+}
+
+static uint64_t default_per_gpu(const part_record_t* partition, uint16_t type) {
+    esp_list* lists[] = {partition ? partition->job_defaults_list : NULL,
+                         slurm_conf.job_defaults_list};
+    for (size_t at = 0; at < 2; at++) {
+        const job_defaults_t* found =
+            lists[at] ? list_find_first(lists[at], is_default_of_type, &type) : NULL;
+        if (found) return found->value;
+    }
+    return 0;
+}
+
+// Into a queued job Slurm writes the default of the last partition tried, without this prefix.
+static const char* if_asked_for(const char* per_gres) {
+    return xstrncmp(per_gres, "gres", 4) == 0 ? per_gres : NULL;
+}
+
+// Under a cap on memory Slurm rewrites the job's CPUs and memory.
+static bool is_taken_as_written(const part_record_t* partition) {
+    return partition && !esp_memory_is_capped(partition);
+}
+
+// Zero wherever Slurm may give an exclusive job fewer cores than the node has for it.
+static uint32_t charged_threads(const job_desc_msg_t* job, const part_record_t* partition) {
+    if (!is_taken_as_written(partition) || partition->max_cpus_per_node != INFINITE ||
+        given16(job->sockets_per_node) || given16(job->cores_per_socket) ||
+        given16(job->ntasks_per_socket) || (job->overcommit != 0 && job->overcommit != NO_VAL8)) {
+        return 0;
+    }
+    const bool may_leave_threads = given16(job->threads_per_core) ||
+                                   given16(job->ntasks_per_core) ||
+                                   (slurm_conf.select_type_param & CR_ONE_TASK_PER_CORE);
+    return may_leave_threads ? 1 : UINT32_MAX;
+}
+
+esp_submitted_job esp_submission_read(esp_submission* submission, const esp_partition* partition) {
+    const job_desc_msg_t* job = submission->job;
+    if (!submission->required) submission->required = esp_nodes_named(job->req_nodes, NULL);
+    if (!submission->excluded) submission->excluded = esp_nodes_named(job->exc_nodes, NULL);
+    const bool by_default = job->pn_min_memory >= NO_VAL64;
+    uint64_t memory = job->pn_min_memory;
+    if (by_default) memory = job->mem_per_tres ? 0 : default_memory(partition);
+    const bool per_cpu = (memory & MEM_PER_CPU) != 0;
+    const bool memory_counts = esp_partition_counts_memory(partition);
+    const part_record_t* record = (const part_record_t*)partition;
+    const bool gpus_set_memory = by_default && memory_counts;
+    const bool gpus_set_cpus = job->cpus_per_task == NO_VAL16 && !job->cpus_per_tres &&
+                               !given16(job->ntasks_per_tres) && is_taken_as_written(record);
+    return (esp_submitted_job){
+        .user = job->user_id,
+        .min_nodes = given32(job->min_nodes),
+        .max_nodes = given32(job->max_nodes),
+        .cpus = given32(job->min_cpus),
+        .tasks = given32(job->num_tasks),
+        .tasks_per_node = given16(job->ntasks_per_node),
+        .cpus_per_task = given16(job->cpus_per_task),
+        .cpus_per_node = given16(job->pn_min_cpus),
+        .threads_per_core = given16(job->threads_per_core),
+        .overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8,
+        .exclusive = job->shared == JOB_SHARED_NONE,
+        .specialises_cores =
+            job->core_spec != NO_VAL16 && (slurm_conf.conf_flags & ESP_JOBS_MAY_SPECIALISE),
+        .core_spec = job->core_spec,
+        .memory_is_default = by_default,
+        .all_memory = (memory & ~MEM_PER_CPU) == 0 && !job->mem_per_tres,
+        .memory_mb = per_cpu || !memory_counts ? 0 : memory,
+        .memory_mb_per_cpu = per_cpu && memory_counts ? memory & ~MEM_PER_CPU : 0,
+        .charged_threads = charged_threads(job, record),
+        .constraint = text_or_empty(job->features),
+        .gres_per_job = esp_gres_per_job(job->tres_per_job, job->ntasks_per_tres),
+        .gres_per_node = text_or_empty(job->tres_per_node),
+        .gres_per_socket = text_or_empty(job->tres_per_socket),
+        .gres_per_task = text_or_empty(job->tres_per_task),
+        .required = nodes_of(submission->required),
+        .excluded = nodes_of(submission->excluded),
+        .cpus_per_gres = if_asked_for(job->cpus_per_tres),
+        .memory_per_gres = gpus_set_memory ? if_asked_for(job->mem_per_tres) : NULL,
+        .default_cpus_per_gpu =
+            gpus_set_cpus ? MIN(default_per_gpu(record, JOB_DEF_CPU_PER_GPU), UINT16_MAX) : 0,
+        .default_memory_mb_per_gpu = gpus_set_memory && !job->mem_per_tres
+                                         ? default_per_gpu(record, JOB_DEF_MEM_PER_GPU)
+                                         : 0};
+}
+
+// A closed partition may send its jobs on to another.
+static const esp_partition* if_open(const part_record_t* partition) {
+    return partition && (partition->state_up & PARTITION_SUBMIT) ? (const esp_partition*)partition
+                                                                 : NULL;
+}
+
+size_t esp_submission_partitions(esp_submission* submission, const esp_partition* const** list) {
+    const job_desc_msg_t* job = submission->job;
+    const size_t room = list_count(part_list);
+    xfree(submission->partitions);
+    const esp_partition** found = xcalloc(room + 1, sizeof(const esp_partition*));
+    *list = submission->partitions = found;
+    if (!job->partition) {
+        // A reservation brings its own partition.
+        found[0] = job->reservation ? NULL : if_open(default_part_loc);
+        return found[0] ? 1 : 0;
+    }
+    size_t count = 0;
+    bool settled = true;
+    char* names = xstrdup(job->partition);
+    char* rest = NULL;
+    for (char* name = strtok_r(names, ",", &rest); name && settled;
+         name = strtok_r(NULL, ",", &rest)) {
+        const esp_partition* partition = if_open(find_part_record(name));
+        settled = partition && count < room;
+        if (settled) found[count++] = partition;
+    }
+    xfree(names);
+    return settled ? count : 0;
+}
+
+bool esp_submission_layout_is_dictated(const esp_submission* submission,
+                                       const esp_partition* partition, bool has_span) {
+    const job_desc_msg_t* job = submission->job;
+    return esp_layout_is_dictated((const part_record_t*)partition, job->bitflags,
+                                  given16(job->contiguous) > 0, job->task_dist,
+                                  has_span || given32(job->req_switch) > 0, given32(job->min_cpus));
+}
+
+const char* esp_submission_variable(const esp_submission* submission, const char* name) {
+    const job_desc_msg_t* job = submission->job;
+    return esp_environment_get(job->spank_job_env, job->spank_job_env_size, name);
+}
+
+void esp_submission_set_variable(esp_submission* submission, const char* name, const char* value) {
+    job_desc_msg_t* job = submission->job;
+    esp_environment_set(&job->spank_job_env, &job->spank_job_env_size, name, value);
+}
+
+void esp_submission_tell(esp_submission* submission, const char* line) {
+    char** message = submission->message;
+    if (message) xstrfmtcat(*message, "%sespalier: %s", *message ? "\n" : "", line);
+}
+
+void esp_submission_set_exclusive(esp_submission* submission, bool exclusive) {
+    job_desc_msg_t* job = submission->job;
+    // The same field says --exclusive=user, =mcs and =topo, which stay.
+    if (job->shared != NO_VAL16 && job->shared > JOB_SHARED_OK) return;
+    job->shared = exclusive ? JOB_SHARED_NONE : NO_VAL16;
+}
+
+bool esp_submission_is_held(const esp_submission* submission) {
+    return submission->job->priority == 0;
+}
+
+// What Slurm will give a job that names no QOS: its association's default or only one, or "normal".
+static char* default_qos(const slurmdb_assoc_rec_t* association) {
+    slurmdb_qos_rec_t qos = {.id = association->def_qos_id};
+    bitstr_t* valid = association->usage ? association->usage->valid_qos : NULL;
+    if (!qos.id && valid && bit_set_count(valid) == 1) qos.id = bit_ffs(valid);
+    if (!qos.id && assoc_mgr_root_assoc) qos.id = assoc_mgr_root_assoc->def_qos_id;
+    if (!qos.id) qos.name = "normal";
+    slurmdb_qos_rec_t* found = NULL;
+    assoc_mgr_fill_in_qos(acct_db_conn, &qos, 0, &found, true);
+    return found ? xstrdup(found->name) : NULL;
+}
+
+esp_accounting esp_submission_accounting(esp_submission* submission,
+                                         const esp_partition* partition) {
+    const job_desc_msg_t* job = submission->job;
+    slurmdb_assoc_rec_t wanted = {.acct = job->account,
+                                  .partition = ((const part_record_t*)partition)->name,
+                                  .uid = job->user_id};
+    slurmdb_assoc_rec_t* association = NULL;
+    xfree(submission->account);
+    xfree(submission->qos);
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK, .user = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    assoc_mgr_fill_in_assoc(acct_db_conn, &wanted, 0, &association, true);
+    submission->account = xstrdup(job->account ? job->account : wanted.acct);
+    submission->qos =
+        job->qos ? xstrdup(job->qos) : default_qos(association ? association : &wanted);
+    assoc_mgr_unlock(&locks);
+    xstrtolower(submission->account);
+    xstrtolower(submission->qos);
+    return (esp_accounting){text_or_empty(submission->qos), text_or_empty(submission->account)};
+}

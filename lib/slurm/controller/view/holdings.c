@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a running job holds on each of its nodes.
+
+#include "slurm/controller/job.h"
+#include "slurm/controller/view/private.h"
+
+bool esp_next_holding(esp_holding_cursor* at) {
+    const job_resources_t* resources = at->resources;
+    if (!resources || !resources->node_bitmap || !resources->core_bitmap ||
+        !resources->sock_core_rep_count || at->host + 1 >= (int)resources->nhosts) {
+        return false;
+    }
+    const int size = (int)bit_size(resources->node_bitmap);
+    int number = at->number < 0 ? (int)bit_ffs(resources->node_bitmap) : at->number + 1;
+    while (number >= 0 && number < size && !bit_test(resources->node_bitmap, number)) number++;
+    if (number < 0 || number >= size) return false;
+    if (at->repeats == resources->sock_core_rep_count[at->layout]) {
+        at->layout++;
+        at->repeats = 0;
+    }
+    at->repeats++;
+    at->number = number;
+    at->host++;
+    at->first_core += at->cores;
+    at->cores = resources->sockets_per_node[at->layout] * resources->cores_per_socket[at->layout];
+    return at->first_core + at->cores <= bit_size(resources->core_bitmap);
+}
+
+bool esp_holds_any_of(const esp_holding_cursor* at, bitstr_t* cores) {
+    for (int core = 0; core < MIN(at->cores, bit_size(cores)); core++) {
+        if (bit_test(cores, core) && bit_test(at->resources->core_bitmap, at->first_core + core))
+            return true;
+    }
+    return false;
+}
+
+size_t esp_job_holdings(const esp_job* job, esp_holding* holdings, size_t room) {
+    size_t count = 0;
+    for (esp_holding_cursor at = esp_holdings_of(job_record_of(job)); esp_next_holding(&at);
+         count++) {
+        if (count >= room) continue;
+        const uint64_t* memory = at.resources->memory_allocated;
+        holdings[count] =
+            (esp_holding){at.number, memory ? memory[at.host] : 0, at.first_core, at.cores};
+    }
+    return count;
+}
+
+bool esp_job_holds_core(const esp_job* job, const esp_holding* holding, uint32_t core) {
+    return bit_test(job_record_of(job)->job_resrcs->core_bitmap, holding->first_bit + core);
+}

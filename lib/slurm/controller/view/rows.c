@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Slurm copies the cores in use on every node of the cluster, however few it is asked about.
+
+#include "slurm/controller/view/private.h"
+
+struct esp_hidden_row {
+    bitstr_t** whole;
+    bitstr_t** shown;
+    esp_hidden_row* next;
+};
+
+esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count) {
+    esp_hidden_row* hidden = NULL;
+    esp_rebuild_rows();
+    for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
+        // Slurm may reorder the rows of a partition that has several.
+        if (!part->row || part->num_rows != 1 || !part->row[0].row_bitmap) continue;
+        esp_hidden_row* row = xmalloc(sizeof *row);
+        *row = (esp_hidden_row){part->row[0].row_bitmap,
+                                xcalloc(node_record_count, sizeof(bitstr_t*)), hidden};
+        for (size_t at = 0; at < count; at++) {
+            row->shown[shown_nodes[at]] = row->whole[shown_nodes[at]];
+        }
+        part->row[0].row_bitmap = row->shown;
+        hidden = row;
+    }
+    return hidden;
+}
+
+void esp_rows_show(esp_hidden_row* hidden) {
+    while (hidden) {
+        esp_hidden_row* row = hidden;
+        for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
+            if (part->row && part->row[0].row_bitmap == row->shown) {
+                part->row[0].row_bitmap = row->whole;
+            }
+        }
+        hidden = row->next;
+        xfree(row->shown);
+        xfree(row);
+    }
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Finishes the layout that Slurm made under a view.
+
+#include "slurm/controller/view/private.h"
+
+static bool core_is_free(int number, uint32_t core) {
+    for (const part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
+        for (int row = 0; part->row && row < part->num_rows; row++) {
+            bitstr_t** cores = part->row[row].row_bitmap;
+            if (cores && cores[number] && bit_test(cores[number], core)) return false;
+        }
+    }
+    return true;
+}
+
+static int has_core_affinity(void* gres, void* unused) {
+    (void)unused;
+    const gres_node_state_t* state = ((const gres_state_t*)gres)->gres_data;
+    for (int at = 0; state && state->topo_core_bitmap && at < state->topo_cnt; at++) {
+        bitstr_t* near = state->topo_core_bitmap[at];
+        if (near && bit_ffc(near) >= 0) return true;
+    }
+    return false;
+}
+
+// Slurm chose the sockets for a reason.
+static bool sockets_matter(const job_record_t* job, const node_record_t* node) {
+    const multi_core_data_t* layout = job->details->mc_ptr;
+    return job->tres_per_socket ||
+           (layout && (given16(layout->sockets_per_node) || given16(layout->cores_per_socket) ||
+                       given16(layout->ntasks_per_socket))) ||
+           (job->gres_list_req && node->gres_list &&
+            list_find_first(node->gres_list, has_core_affinity, NULL));
+}
+
+static bool is_preferred(const esp_core_rule* rule, uint32_t core) {
+    for (size_t at = 0; at < rule->preferred_count; at++) {
+        if (rule->preferred[at] == core) return true;
+    }
+    return false;
+}
+
+// A member that may use any core takes its pool's first, and leaves the others to those who have
+// no choice. Cores are alike to Slurm but for their socket.
+static void move_to_preferred_cores(const job_record_t* job, const esp_holding_cursor* at,
+                                    const esp_viewed_node* viewed) {
+    const node_record_t* node = node_record_table_ptr[at->number];
+    const esp_core_rule* rule = viewed->rule;
+    bitstr_t* held = at->resources->core_bitmap;
+    const bool keep_socket = sockets_matter(job, node);
+    for (size_t next = 0; next < rule->preferred_count; next++) {
+        const uint32_t to = rule->preferred[next];
+        if (bit_test(held, at->first_core + to) || !bit_test(viewed->usable, to) ||
+            !core_is_free(at->number, to)) {
+            continue;
+        }
+        for (uint32_t from = at->cores; from-- > 0;) {
+            if (!bit_test(held, at->first_core + from) || is_preferred(rule, from) ||
+                (keep_socket && from / node->cores != to / node->cores)) {
+                continue;
+            }
+            bit_clear(held, at->first_core + from);
+            bit_set(held, at->first_core + to);
+            break;
+        }
+    }
+}
+
+static void take_all_memory(const esp_holding_cursor* at) {
+    const node_record_t* node = node_record_table_ptr[at->number];
+    const uint64_t taken = node->mem_spec_limit + (*esp_node_usage)[at->number].alloc_memory;
+    uint64_t* held = &at->resources->memory_allocated[at->host];
+    if (taken < node->real_memory) *held = MAX(*held, node->real_memory - taken);
+}
+
+static bool holds_barred_core(const esp_holding_cursor* at, const esp_core_rule* rule) {
+    for (size_t next = 0; next < rule->barred_count; next++) {
+        if (bit_test(at->resources->core_bitmap, at->first_core + rule->barred[next])) return true;
+    }
+    return false;
+}
+
+// For a layout that is marked as whole nodes, Slurm books every core and every GPU's memory.
+static void open_layout(const esp_applied_view* applied) {
+    const job_record_t* job = applied->job;
+    job_resources_t* resources = job->job_resrcs;
+    if (resources->node_req == NODE_CR_RESERVED) resources->node_req = NODE_CR_ONE_ROW;
+    if (!ESP_TAKES_WHOLE_NODES(resources)) return;
+    resources->whole_node &= ~WHOLE_NODE_REQUIRED;
+    esp_complete_gres_of_tasks(job);
+    if (applied->counts_memory && !(job->bit_flags & JOB_MEM_SET))
+        esp_set_memory_by_gres(job->gres_list_req, resources);
+}
+
+esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved) {
+    const job_record_t* job = applied->job;
+    esp_layout layout = {.exists = true,
+                         .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details),
+                         .takes_whole_nodes = applied->view->all_memory,
+                         .omits_specialised_threads = applied->view->node &&
+                                                      applied->core_spec != NO_VAL16 &&
+                                                      (applied->core_spec & CORE_SPEC_THREAD)};
+    for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
+        const esp_viewed_node* viewed = esp_view_find(applied, at.number);
+        if (!esp_is_beside_a_pool(viewed)) continue;
+        if (holds_barred_core(&at, viewed->rule)) return (esp_layout){.exists = false};
+        layout.leaves_cores = true;
+    }
+    if (layout.leaves_cores) open_layout(applied);
+
+    const bool all_memory =
+        layout.takes_whole_nodes && applied->counts_memory && !esp_memory_is_capped(job->part_ptr);
+    for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
+        const esp_viewed_node* viewed = esp_view_find(applied, at.number);
+        if (viewed && viewed->rule && !cores_reserved) move_to_preferred_cores(job, &at, viewed);
+        if (all_memory && at.resources->memory_allocated) take_all_memory(&at);
+    }
+    return layout;
+}

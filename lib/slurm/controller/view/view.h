@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// How the cluster is made to look during one run of Slurm's job test.
+
+#include "slurm/handles.h"
+
+ESP_BEGIN_C
+
+// Shared by nodes that are divided alike.
+typedef struct {
+    uint32_t cores;  // of the node; one that has changed since is left out
+    const uint32_t* barred;
+    size_t barred_count;
+    const uint32_t* preferred;
+    size_t preferred_count;
+} esp_core_rule;
+
+typedef struct {
+    bool allowed;
+    const esp_core_rule* rule;  // null: the node is as Slurm has it
+    uint64_t memory_mb;
+    uint64_t used_memory_mb;
+} esp_node_view;
+
+struct esp_view {
+    // Neither function throws. Both are null if only the flags below apply.
+    const void* context;
+    esp_node_view (*node)(const void* context, uint32_t node, uint64_t used_memory_mb);
+    uint64_t (*seen_memory)(const void* context, uint32_t job, uint32_t node, uint64_t memory_mb);
+
+    // Running jobs that share no node with their own side, though to Slurm they are shared jobs.
+    const uint32_t* closed_jobs;
+    size_t closed_count;
+
+    bool leaves_cores;  // on some node, even if the job takes all that it may
+    bool all_cores;     // that are not barred, on each node chosen
+    bool all_memory;    // likewise
+    bool one_node;
+};
+
+// Lets Slurm choose the cores of an advance reservation, from those that the view shows.
+void esp_reservation_choose(esp_reservation* reservation, const esp_view* view);
+
+ESP_END_C

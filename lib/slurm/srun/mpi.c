@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "slurm/srun/mpi.h"
+
+#include "config.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "slurm/release.h"
+#include "src/common/read_config.h"
+#include "src/common/slurm_opt.h"
+#include "src/common/xmalloc.h"
+
+#if ESP_HOOK_IN_TOPOLOGY
+#include "src/interfaces/mpi.h"
+#else
+#include "src/common/slurm_mpi.h"
+#endif
+
+// Not linked by name: slurmstepd loads this plugin too, and has no such variable.
+static slurm_opt_t* options(void) {
+    return dlsym(RTLD_DEFAULT, "opt");
+}
+
+static void set_option(const char* name, const char* value) {
+    slurm_option_set(options(), name, value, false);
+}
+
+static const char* command_of(const slurm_opt_t* opt) {
+#if ESP_HOOK_IN_TOPOLOGY
+    char** words = opt->argv;
+#else
+    char** words = opt->srun_opt->argv;
+#endif
+    return words && words[0] ? words[0] : "";
+}
+
+esp_srun esp_srun_read(void) {
+    slurm_opt_t* opt = options();
+    if (!opt || !opt->srun_opt) return (esp_srun){.command = ""};
+    const srun_opt_t* srun = opt->srun_opt;
+    return (esp_srun){.allocates = srun->jobid == NO_VAL,
+                      .job_id = srun->jobid,
+                      .heterogeneous = srun->het_group != NULL,
+                      .counts_tasks = opt->ntasks_set || opt->ntasks_per_gpu != (int)NO_VAL ||
+                                      slurm_option_set_by_cli(opt, LONG_OPT_NTASKSPERCORE) ||
+                                      slurm_option_set_by_cli(opt, LONG_OPT_NTASKSPERSOCKET),
+                      .counts_cpus = opt->cpus_set,
+                      .picks_nodes = opt->nodelist || opt->exclude ||
+                                     srun->relative != (int)NO_VAL || srun->interactive,
+                      .nodes = opt->nodes_set ? (uint32_t)MAX(opt->min_nodes, opt->max_nodes) : 0,
+                      .names_pmi = slurm_option_isset(opt, "mpi"),
+                      .command = command_of(opt)};
+}
+
+// Slurm then counts a core as this many CPUs.
+static int count_cores(slurm_opt_t* opt) {
+    if (opt->threads_per_core == (int)NO_VAL) opt->threads_per_core = 1;
+    return opt->threads_per_core;
+}
+
+void esp_srun_set_tasks(uint32_t tasks, uint32_t cpus_per_task) {
+    slurm_opt_t* opt = options();
+    if (cpus_per_task == 0) cpus_per_task = count_cores(opt);
+    opt->ntasks = (int)tasks;
+    opt->ntasks_set = true;
+    if (cpus_per_task == 1) return;
+    opt->cpus_per_task = (int)cpus_per_task;
+    opt->cpus_set = true;
+}
+
+// No plugin is called between the allocation and the step. But with -c and without -n, srun itself
+// divides the CPUs that it got; and it asks for `ntasks` times -c CPUs even if -n is not marked
+// set.
+void esp_srun_fill_allocation(void) {
+    slurm_opt_t* opt = options();
+    // The controller refuses that, and needs to see it as it was typed.
+    if (opt->ntasks_per_node != (int)NO_VAL) return;
+    if (!opt->cpus_set) opt->cpus_per_task = count_cores(opt);
+    opt->cpus_set = true;
+    opt->ntasks_set = false;
+#if ESP_HOOK_IN_TOPOLOGY
+    opt->ntasks_opt_set = false;
+#endif
+}
+
+void esp_srun_share_whole_job(void) {
+    slurm_opt_t* opt = options();
+    srun_opt_t* srun = opt->srun_opt;
+    slurm_option_reset(opt, "export");
+    slurm_option_reset(opt, "cpu-bind");
+    srun->cpu_bind_type = CPU_BIND_NONE;
+#if ESP_HOOK_IN_TOPOLOGY
+    if (srun->external_launcher) return;
+    slurm_option_reset(opt, "tres-per-task");
+#endif
+    slurm_option_reset(opt, "cpus-per-task");
+    slurm_option_reset(opt, "mem-per-cpu");
+    slurm_option_reset(opt, "mem-per-gpu");
+    slurm_option_reset(opt, "cpus-per-gpu");
+    set_option("mem", "0");
+    set_option("overlap", NULL);
+    srun->exact = false;
+}
+
+// srun's own way to load it works only once. This is the way in which slurmstepd is told: the
+// name's length, the name, and the length of its settings.
+bool esp_srun_load_pmi(const char* type) {
+    const uint32_t length = strlen(type);
+    const uint32_t no_settings = 0;
+    int ends[2];
+    if (length == 0 || length > 64 || pipe(ends) != 0) return false;
+    const bool sent = write(ends[1], &length, sizeof length) == sizeof length &&
+                      write(ends[1], type, length) == length &&
+                      write(ends[1], &no_settings, sizeof no_settings) == sizeof no_settings;
+    close(ends[1]);
+    const bool loaded =
+        sent && mpi_fini() == SLURM_SUCCESS && mpi_conf_recv_stepd(ends[0]) == SLURM_SUCCESS;
+    close(ends[0]);
+    return loaded;
+}
+
+char* esp_srun_config_path(const char* file_name) {
+    char* found = get_extra_conf_path((char*)file_name);
+    char* copy = strdup(found ? found : "");
+    xfree(found);
+    return copy;
+}

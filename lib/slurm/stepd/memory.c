@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "slurm/stepd/memory.h"
+
+#include "config.h"
+
+#include <slurm/spank.h>
+#include <string.h>
+
+#include "slurm/release.h"
+#include "src/slurmd/slurmd/slurmd.h"
+#include "src/slurmd/slurmstepd/slurmstepd_job.h"
+
+// Commands load the plugin too, and do not have it.
+#pragma weak conf
+
+#if ESP_SINCE(23, 2)
+#define NODE_MEMORY conf_memory_size
+#else
+#define NODE_MEMORY real_memory_size
+#endif
+
+// How Slurm's handle begins. No header has it, so esp_step_read() checks what it leads to.
+struct spank_handle {
+    int magic;
+    void* plugin;
+    int phase;
+    stepd_step_rec_t* step;
+};
+
+#if ESP_SINCE(25, 11)
+// A slurmstepd has one, which outlasts the exit hook.
+static const stepd_step_rec_t* own_record;
+
+// Waiting on Slurm's condition variable could take the wake-up that is meant for slurmstepd.
+static bool is_ending(void) {
+    return __atomic_load_n(&own_record->state, __ATOMIC_RELAXED) >= SLURMSTEPD_STEP_CANCELLED;
+}
+#endif
+
+bool esp_step_read(void* spank, esp_step* step) {
+    uint32_t job = 0;
+    gid_t group = 0;
+    if (spank_get_item(spank, S_JOB_ID, &job) || spank_get_item(spank, S_JOB_GID, &group))
+        return false;
+    const stepd_step_rec_t* record = ((spank_t)spank)->step;
+    if (!record || record->step_id.job_id != job || record->gid != group) return false;
+    const uint32_t id = record->step_id.step_id;
+    *step = (esp_step){.kind = id == SLURM_BATCH_SCRIPT ? ESP_STEP_BATCH : ESP_STEP_OTHER,
+                       .job = job,
+                       .leader = record->het_job_id == NO_VAL ? 0 : record->het_job_id,
+                       .nodes = record->nnodes,
+                       .user = record->uid,
+                       .group = group,
+                       .node = conf->node_name,
+                       .job_memory_mb = record->job_mem,
+                       .node_memory_mb = conf->NODE_MEMORY,
+                       .first_task = record->pgid > 0 ? record->pgid : 0};
+    if (id == SLURM_EXTERN_CONT) step->kind = ESP_STEP_EXTERN;
+#if ESP_SINCE(25, 11)
+    if (!own_record) own_record = record;
+    step->is_ending = is_ending;
+#endif
+    return true;
+}
+
+const char* esp_extern_step_variable(void* spank, const char* name) {
+    const stepd_step_rec_t* record = ((spank_t)spank)->step;
+    if (record->step_id.step_id != SLURM_EXTERN_CONT || !record->msg) return NULL;
+    const size_t length = strlen(name);
+    for (uint32_t at = record->msg->spank_job_env_size; at-- > 0;) {
+        const char* entry = record->msg->spank_job_env[at];
+        if (entry && strncmp(entry, name, length) == 0 && entry[length] == '=')
+            return entry + length + 1;
+    }
+    return NULL;
+}

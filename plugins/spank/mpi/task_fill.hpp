@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "mpi/environment.hpp"
+
+// --whole-nodes=fill in the job's commands.
+
+namespace espalier::spank {
+
+// For the job's script, or salloc's command.
+void apply_fill(Environment& environment);
+
+// In srun, before it reads the environment: the job's count must not pass for the step's own.
+void hide_fill_from_options();
+
+// In srun, after the options of each component.
+void fill_step();
+
+}  // namespace espalier::spank
