@@ -19,6 +19,7 @@ cli_dependencies = [conf_dep, schedule_dep, libslurm, dl]
 cli_library = static_library('espalier-cli',
   'check/command.cpp', 'check/containment.cpp', 'check/plugin_files.cpp', 'check/policy_check.cpp',
   'check/setup.cpp', 'check/wiring.cpp',
+  'cluster_files.cpp',
   'jobs/accounting.cpp', 'jobs/explain.cpp', 'jobs/job.cpp', 'jobs/place.cpp', 'jobs/planning.cpp',
   'jobs/pools.cpp', 'jobs/requests.cpp', 'jobs/shape.cpp', 'jobs/update.cpp',
   'map/command.cpp', 'map/picture.cpp', 'map/svg.cpp', 'map/text.cpp',
