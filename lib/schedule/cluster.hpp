@@ -11,8 +11,31 @@
 
 namespace espalier {
 
+// As in DefMemPerNode or DefMemPerCPU, of which only one can be set. Zero for neither.
+struct MemorySetting {
+    std::uint64_t mb = 0;
+    bool per_cpu = false;
+};
+
+// What a job gets that does not say: the partition's own setting, or else the cluster's.
+struct JobDefaults {
+    MemorySetting memory = {};            // DefMemPerNode, DefMemPerCPU
+    std::uint32_t cpus_per_gpu = 0;       // DefCpuPerGPU
+    std::uint64_t memory_mb_per_gpu = 0;  // DefMemPerGPU
+};
+
+struct PartitionLimits {
+    std::uint32_t min_nodes = 0;
+    std::uint32_t max_nodes = unlimited;
+    std::uint32_t max_cpus_per_node = unlimited;  // for all its jobs together
+    std::uint32_t max_minutes = unlimited;        // MaxTime
+    MemorySetting max_memory = {};  // MaxMemPerNode, MaxMemPerCPU: its own, or else the cluster's
+};
+
 // A partition's settings. Its nodes are in the Inventory.
 struct Partition {
+    enum class State { up, down, drain, inactive };
+
     std::size_t topology = 0;  // a position in ClusterFacts::topologies
     std::uint32_t priority_tier = 1;
     bool is_exclusive = false;    // OverSubscribe=EXCLUSIVE
@@ -20,6 +43,26 @@ struct Partition {
     // By its own SelectTypeParameters, or else the cluster's.
     bool counts_memory = true;
     bool allocates_sockets = false;
+
+    // The controller leaves the rest to Slurm, and does not fill it in.
+    bool prefers_least_loaded = false;  // LLN=YES, or CR_LLN here or for the cluster
+    std::uint32_t jobs_per_core = 1;    // the count of OverSubscribe=YES or FORCE; 4 without one
+    State state = State::up;
+    PartitionLimits limits = {};
+    JobDefaults defaults = {};
+};
+
+// Settings of slurm.conf that the controller leaves to Slurm, and so does not fill in. A forecast
+// of Slurm's choice needs them.
+struct SlurmRules {
+    bool allocates_threads = false;     // CR_CPU: jobs may share a core
+    bool one_task_per_core = false;     // CR_ONE_TASK_PER_CORE
+    bool jobs_may_specialise = false;   // AllowSpecResourcesUsage
+    bool topology_is_optional = false;  // TopologyParam=TopoOptional
+    bool is_dragonfly = false;          // TopologyParam=Dragonfly
+    bool packs_serial_at_end = false;   // SchedulerParameters=pack_serial_at_end
+    bool needs_all_partitions = false;  // EnforcePartLimits=ALL: a job must suit each that it names
+    std::map<std::string, std::uint32_t, std::less<>> licences = {};  // Licenses=, with the counts
 };
 
 struct Topology {
@@ -40,6 +83,7 @@ struct ClusterFacts {
     std::uint64_t min_priority_to_reserve = 0;  // bf_min_prio_reserve
     bool priorities_are_flat = false;           // priority/multifactor with no weights
     bool range_stays_light = false;             // as in SolverOptions; it depends on the release
+    SlurmRules slurm = {};
 };
 
 Particulars particulars_of(const ClusterFacts& facts);

@@ -55,6 +55,21 @@ struct JobSpec {
     std::vector<NodeId> required = {};  // in order, as are the excluded
     std::vector<NodeId> excluded = {};
 
+    // The controller leaves the rest to Slurm, and does not fill it in.
+    std::vector<std::string> partitions = {};
+    std::string reservation = {};
+    std::string licences = {};   // as for --licenses
+    std::string preferred = {};  // features, by --prefer
+    std::uint32_t minutes = 0;   // its time limit; `unlimited` for none
+    std::uint32_t tasks_per_core = 0;
+    std::uint32_t tasks_per_socket = 0;
+    std::uint32_t tasks_per_gpu = 0;
+    std::uint32_t sockets_per_node = 0;  // the least, as is the next
+    std::uint32_t cores_per_socket = 0;
+    std::uint32_t max_leaves = 0;  // --switches
+    bool use_min_nodes = false;
+    bool oversubscribe = false;
+
     bool operator==(const JobSpec&) const = default;
 };
 
