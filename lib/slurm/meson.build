@@ -36,10 +36,11 @@ summary('Slurm', slurm_version)
 # For config/packaging/build.
 configure_file(output: 'slurm-version', command: ['echo', slurm_version], capture: true)
 
-# The topology plugins to shadow, with their ids. On 22.05 the select plugin chooses the nodes.
+# The topology plugins to shadow, with their ids. As ESP_HOOK_IN_TOPOLOGY and ESP_PLAIN_TOPOLOGY in
+# release.h.
 topology_ids = {}
 plain_topology = slurm_release.version_compare('>= 25.05') ? 'flat' : 'default'
-foreach name : slurm_release.version_compare('>= 23.11') ? ['tree', plain_topology] : []
+foreach name : slurm_release.version_compare('>= 24.05') ? ['tree', plain_topology] : []
   topology_ids += {name: cc.compute_int('TOPOLOGY_PLUGIN_' + name.to_upper(), dependencies: slurm,
     args: '-D_GNU_SOURCE', prefix: '#include <config.h>\n#include <src/interfaces/topology.h>')}
 endforeach

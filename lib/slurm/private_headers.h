@@ -23,44 +23,68 @@
 #include "slurm/handles.h"
 #include "slurm/public_api.h"
 
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_HAS_INTERFACES_FOLDER
 #include "src/common/job_features.h"
 #include "src/interfaces/gres.h"
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
-#include "src/plugins/select/cons_tres/node_data.h"
-#include "src/plugins/select/cons_tres/part_data.h"
-#include "src/plugins/topology/tree/switch_record.h"
-typedef list_t esp_list;
-typedef list_itr_t esp_list_iterator;
-typedef job_details_t esp_job_details;
-#define ESP_POWERED_DOWN_NODES power_down_node_bitmap
-#define ESP_NODES_DUE_FOR_REBOOT asap_node_bitmap
-#define ESP_PREEMPTION_PARAMETERS preempt_params
-#define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_MOR
-#define ESP_TAKES_WHOLE_NODES(details) (((details)->whole_node & WHOLE_NODE_REQUIRED) != 0)
-#define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node |= WHOLE_NODE_REQUIRED)
-#define ESP_JOBS_MAY_SPECIALISE CONF_FLAG_ASRU
-#define ESP_COORDINATES(user, account) \
-    assoc_mgr_is_user_acct_coord(acct_db_conn, user, account, false)
 #else
 #include "src/common/gres.h"
 #include "src/common/select.h"
 #include "src/common/slurm_topology.h"
-#include "src/plugins/select/cons_common/cons_common.h"
 #include "src/slurmctld/preempt.h"
+#endif
+
+#if ESP_SINCE(23, 11)
+#include "src/plugins/select/cons_tres/node_data.h"
+#include "src/plugins/select/cons_tres/part_data.h"
+#else
+#include "src/plugins/select/cons_common/cons_common.h"
+#endif
+
+#if ESP_SWITCHES_IN_TREE_PLUGIN
+#include "src/plugins/topology/tree/switch_record.h"
+#endif
+
+#if ESP_SINCE(23, 2)
+typedef list_t esp_list;
+typedef list_itr_t esp_list_iterator;
+typedef job_details_t esp_job_details;
+#define ESP_PREEMPTION_PARAMETERS preempt_params
+#define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_MOR
+#else
 typedef struct xlist esp_list;
 typedef struct listIterator esp_list_iterator;
 typedef struct job_details esp_job_details;
-#define ESP_POWERED_DOWN_NODES power_node_bitmap
-#define ESP_NODES_DUE_FOR_REBOOT rs_node_bitmap
 #define ESP_PREEMPTION_PARAMETERS sched_params
 #define ESP_FEATURE_OP_MATCHING_OR FEATURE_OP_XOR
-#define ESP_TAKES_WHOLE_NODES(details) ((details)->whole_node == WHOLE_NODE_REQUIRED)
-#define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node = WHOLE_NODE_REQUIRED)
+#endif
+
+#if ESP_SINCE(24, 5)
+#define ESP_POWERED_DOWN_NODES power_down_node_bitmap
+#define ESP_JOBS_MAY_SPECIALISE CONF_FLAG_ASRU
+#define ESP_COORDINATES(user, account) \
+    assoc_mgr_is_user_acct_coord(acct_db_conn, user, account, false)
+#else
+#define ESP_POWERED_DOWN_NODES power_node_bitmap
 #define ESP_JOBS_MAY_SPECIALISE CTL_CONF_ASRU
 #define ESP_COORDINATES(user, account) assoc_mgr_is_user_acct_coord(acct_db_conn, user, account)
+#endif
+
+#if ESP_WHOLE_NODE_IS_FLAGS
+#define ESP_TAKES_WHOLE_NODES(details) (((details)->whole_node & WHOLE_NODE_REQUIRED) != 0)
+#define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node |= WHOLE_NODE_REQUIRED)
+#else
+#define ESP_TAKES_WHOLE_NODES(details) ((details)->whole_node == WHOLE_NODE_REQUIRED)
+#define ESP_TAKE_WHOLE_NODES(details) ((details)->whole_node = WHOLE_NODE_REQUIRED)
+#endif
+
+// The nodes that _pick_best_nodes() leaves out because they are to reboot.
+#if ESP_SINCE_MICRO(24, 11, 2)
+#define ESP_NODES_DUE_FOR_REBOOT asap_node_bitmap
+#else
+#define ESP_NODES_DUE_FOR_REBOOT rs_node_bitmap
 #endif
 
 static inline job_record_t* job_record_of(const esp_job* job) {
@@ -76,16 +100,16 @@ static inline uint32_t given16(uint16_t value) {
     return value >= NO_VAL16 ? 0 : value;
 }
 
-// Backfill reads this time without the job lock, and Espalier's alarm sets it so. One that another
-// thread stores meanwhile stands.
+static inline uint32_t given32(uint32_t value) {
+    return value >= NO_VAL ? 0 : value;
+}
+
+// Backfill's thread compares last_job_update with the time of its last cycle, under no lock, and
+// Espalier's alarm sets it under none. If another thread stores a time meanwhile, that one stays.
 static inline void mark_jobs_changed(void) {
     time_t before = __atomic_load_n(&last_job_update, __ATOMIC_RELAXED);
     __atomic_compare_exchange_n(&last_job_update, &before, time(NULL), false, __ATOMIC_RELAXED,
                                 __ATOMIC_RELAXED);
-}
-
-static inline uint32_t given32(uint32_t value) {
-    return value >= NO_VAL ? 0 : value;
 }
 
 static inline bool esp_same_bitmap(bitstr_t* left, bitstr_t* right) {
@@ -128,7 +152,7 @@ bool esp_memory_is_default(const job_record_t* job);
 // The CR_* bits by which cons_tres tests a job in the partition, or with null, the cluster's.
 uint16_t esp_select_parameters(const part_record_t* partition);
 
-// Clears the node's specialised cores: those that it has, or just `count` of them with `at_most`,
-// and then as many more as make `count`.
+// Clears the node's specialised cores in `cores`: all that the node has, or with `at_most` no more
+// than `count` of them. If those are fewer than `count`, clears the ones that slurmd would add.
 void esp_clear_specialised_cores(const node_record_t* node, uint32_t count, bool at_most,
                                  bitstr_t* cores);

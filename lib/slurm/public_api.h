@@ -26,7 +26,8 @@ static inline slurm_step_id_t esp_step_id(uint32_t job, uint32_t step) {
 #endif
 
 // The CR_* bits by which cons_tres tests a partition's jobs. It ignores the partition's own on a
-// cluster that hands out single CPUs. 22.05 fills in the cluster's default late.
+// cluster that hands out single CPUs. `cluster` may be 0 on 22.05, which fills in its default only
+// after it has loaded the plugins.
 static inline uint16_t esp_parameters_in_force(uint16_t cluster, uint16_t partition) {
     if (!cluster) cluster = CR_CORE | CR_MEMORY;
     if (!partition || !(cluster & (CR_SOCKET | CR_CORE))) return cluster;

@@ -19,7 +19,7 @@ ESP_EXPORT int job_submit(void* description, uint32_t user, char** message) {
     return espalier_job_submit(description, message);
 }
 
-// Later releases pass a fourth argument, which may be left unread.
+// From 23.02 Slurm passes a fourth argument, for a message, which may be left unread.
 ESP_EXPORT int job_modify(void* changes, void* job, uint32_t user) {
     return espalier_job_modify(changes, job, user);
 }

@@ -6,7 +6,4 @@
 
 ESP_SHADOW("topology", TOPOLOGY_NAME, TOPOLOGY_ID)
 ESP_TOPOLOGY_ENTRY_POINTS(ESP_FORWARD)
-
-#if ESP_SEVERAL_TOPOLOGIES
-ESP_EXPORT const bool supports_exclusive_topo = false;  // as in both stock plugins
-#endif
+ESP_TOPOLOGY_VARIABLES

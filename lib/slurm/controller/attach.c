@@ -18,7 +18,7 @@ static int (*stock_job_begin)(job_record_t*);
 static int (*stock_job_fini)(job_record_t*);
 static int (*stock_job_resized)(job_record_t*, node_record_t*);
 static int (*stock_job_expand)(job_record_t*, job_record_t*);
-#if ESP_SINCE(26, 5)
+#if ESP_JOBS_GIVE_BACK_MEMORY
 static void (*stock_job_mem_reduce)(job_record_t*);
 #endif
 
@@ -40,7 +40,7 @@ static void log_missing_shadow(const char* file_name, const char* setting) {
 ESP_EXPORT bool espalier_attach_select(void* stock) {
     // Slurm loads every select plugin that it finds, to read other clusters' messages.
     if (xstrcmp(slurm_conf.select_type, "select/cons_tres") != 0) return false;
-#if ESP_SINCE(26, 5)
+#if ESP_JOBS_GIVE_BACK_MEMORY
     if (!FIND(stock, job_mem_reduce)) return false;
 #endif
     stock_select = stock;
@@ -63,7 +63,8 @@ int espalier_attach_job_submit(void) {
         log_missing_shadow("select_cons_tres.so", "SelectType=select/cons_tres");
     }
     // A running 22.05 loads job_submit plugins on `scontrol reconfigure`, but not select plugins.
-    // Failing there would not stop the controller; it would make it refuse every job.
+    // Failing there would not stop the controller; it would make it refuse every job. So this fails
+    // only at the start, which is when there is no job_list yet.
     return job_list ? SLURM_SUCCESS : SLURM_ERROR;
 }
 
@@ -71,7 +72,8 @@ bool esp_submissions_are_readable(void) {
     return submissions_are_readable;
 }
 
-// Returning an error would make Slurm advise a clean start, which loses every job.
+// If select_p_node_init() returns an error, read_slurm_conf() tells the admin that a clean start is
+// required, and that would lose every job.
 static void stop_unless(bool may_run) {
     if (!may_run) fatal("espalier: not starting; the error above has the remedy");
 }
@@ -131,7 +133,7 @@ ESP_EXPORT int espalier_select_p_job_expand(job_record_t* from, job_record_t* to
     return stock_job_expand(from, to);
 }
 
-#if ESP_SINCE(26, 5)
+#if ESP_JOBS_GIVE_BACK_MEMORY
 ESP_EXPORT void espalier_select_p_job_mem_reduce(job_record_t* job) {
     esp_on_jobs_resized();
     stock_job_mem_reduce(job);

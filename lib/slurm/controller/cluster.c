@@ -36,7 +36,8 @@ uint32_t esp_node_gpus(const node_record_t* node) {
 bool esp_node_read(uint32_t number, esp_node* node) {
     const node_record_t* record = number < esp_node_limit() ? node_record_table_ptr[number] : NULL;
     if (!record || !record->config_ptr) return false;
-    // Slurm goes by the configuration in some checks and by what the node reported in others.
+    // Slurm goes by slurm.conf in some checks and by what the node reported in others. With the
+    // larger of the two, no job is refused that Slurm might take.
     *node = (esp_node){
         .cpus = MAX(record->cpus, record->config_ptr->cpus),
         .threads_per_core = record->tpc,
@@ -61,7 +62,8 @@ void esp_clear_specialised_cores(const node_record_t* node, uint32_t count, bool
         bit_clear(cores, core);
         cleared++;
     }
-    // As slurmd picks them, which on 22.05 the controller hears only when the node registers.
+    // The rest in the order of _select_spec_cores() in slurmd. A 22.05 controller learns of that
+    // choice only when the node registers.
     if (cleared >= count) return;
     const bool from_start = xstrcasestr(slurm_conf.sched_params, "spec_cores_first") != NULL;
     for (int turn = 0; turn < node->tot_cores && cleared < count; turn++) {
@@ -93,16 +95,18 @@ bool esp_nodes_may_join(void) {
     return false;
 }
 
-// Those that exist. The caller frees the name of the first that does not with free().
+// The nodes of a hostlist that exist. `first_unknown`, unless null, gets the first name that does
+// not, which the caller frees with free().
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
     if (!list || !*list) return NULL;
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(23, 11)
     hostlist_t* names = hostlist_create(list);
 #else
     hostlist_t names = hostlist_create(list);
 #endif
     if (!names) return NULL;
-    // A longer list repeats itself, and would only cost time.
+    // A list far longer than the cluster must repeat itself or name unknown nodes, and would only
+    // cost time under the controller's locks.
     const bool too_long = hostlist_count(names) > 2 * node_record_count + 65536;
     bitstr_t* nodes = too_long ? NULL : bit_alloc(node_record_count);
     for (char* name; nodes && (name = hostlist_shift(names));) {

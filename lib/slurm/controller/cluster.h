@@ -32,10 +32,11 @@ typedef struct {
 
 bool esp_node_read(uint32_t number, esp_node* node);
 
-// Writes them in order and returns how many. `cores` has room for all of the node's.
+// Writes the numbers of a node's specialised cores in order, and returns how many there are.
+// `cores` has room for all of the node's cores.
 size_t esp_node_specialised_cores(uint32_t number, uint32_t* cores);
 
-// MaxNodeCount has room for dynamic nodes, whether or not they have taken it.
+// Whether MaxNodeCount leaves room for dynamic nodes, also if they have all joined by now.
 bool esp_nodes_may_join(void);
 
 // The known nodes of a hostlist. Where it is not one, or names a node that does not exist, returns

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Until a record's size is known to be right, no pointer in it is followed.
+// Compares Slurm's structures with the headers' idea of them. Until a structure's size is known to
+// be right, no pointer in it is followed.
 
 #include "slurm/controller/header_check.h"
 
@@ -7,10 +8,10 @@
 #include "slurm/shadow/conf_check.h"
 #include "src/common/env.h"
 
-// Far more than any of Slurm's records takes.
+// Far more than any of Slurm's structures takes.
 enum { ROOM = 1 << 16, FILLER = 0xa5 };
 
-// Under the write lock on nodes or partitions.
+// Each is checked once, as soon as there is one. Guarded by the write lock on nodes or partitions.
 static bool nodes_checked, partitions_checked;
 
 static bool differs(const char* type, const char* how) {
@@ -46,7 +47,7 @@ static void init_qos(void* record) {
     slurmdb_init_qos_rec(record, false, NO_VAL);
 }
 
-// Each of those begins by clearing the whole record.
+// The init functions above begin with a memset() of the whole structure, which shows its size.
 static size_t size_cleared_by(void (*init)(void*), unsigned char* room) {
     memset(room, FILLER, ROOM);
     init(room);
@@ -134,7 +135,7 @@ static bool job_matches(const job_record_t* job) {
 
 #if ESP_SINCE(24, 5)
 
-// A record that does not match cannot be freed; the controller is about to stop.
+// A job_record_t that does not match cannot be freed; the controller is about to stop.
 static bool new_job_matches(void) {
     const time_t before = time(NULL);
     job_record_t* job = job_record_create();
@@ -155,8 +156,9 @@ static bool new_job_matches(void) {
 
 #else
 
-// This Slurm makes no record but for a real job. So it is given a blank one with a few of the last
-// fields set, and must find them there. Whatever it takes them for instead, they are safe to read.
+// Without job_record_create(), Slurm makes a job_record_t only for a real job. So two of its
+// functions are given a blank one, with a few of the last fields set where the headers have them,
+// and must find them there. If they look elsewhere they find zeros or a small text, and do no harm.
 static bool finds_late_counts(job_record_t* job) {
     job->tres_alloc_cnt = xcalloc(g_tres_count + 1, sizeof(uint64_t));
     job->tres_alloc_cnt[TRES_ARRAY_CPU] = 1;

@@ -16,5 +16,5 @@ bool esp_cluster_matches_headers(void);
 // For the start of the controller, once it has loaded its jobs.
 bool esp_jobs_match_headers(void);
 
-// The stock select plugin's, once it has built them.
+// The stock select plugin's tables of what is in use, once it has built them.
 bool esp_tables_match_headers(void* stock_plugin);

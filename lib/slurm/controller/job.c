@@ -81,7 +81,7 @@ const char* esp_job_partition_names(const esp_job* job) {
 }
 
 const char* esp_job_qos_names(const esp_job* job) {
-#if ESP_SINCE(24, 11)
+#if ESP_SEVERAL_QOS
     const job_record_t* record = job_record_of(job);
     return record->qos_list ? text_or_empty(record->details->qos_req) : "";
 #else
@@ -121,7 +121,7 @@ esp_submitted_job esp_job_read_request(const esp_job* job) {
         .excluded = nodes_of(details->exc_node_bitmap)};
 }
 
-_Static_assert(ESP_SHARING_BY_DEFAULT == NO_VAL8, "no whole nodes, and no wish to share");
+_Static_assert(ESP_SHARING_BY_DEFAULT == NO_VAL8, "whole_node is 0, and share_res is unset");
 
 esp_job_traits esp_job_read_traits(const esp_job* job) {
     const job_record_t* record = job_record_of(job);
@@ -151,7 +151,8 @@ bool esp_memory_is_capped(const part_record_t* partition) {
     return (cap & ~MEM_PER_CPU) != 0;
 }
 
-// And may give way to all of the node's.
+// The job asked for no memory and the partition sets no cap, so that its default may be replaced by
+// all of the node's.
 bool esp_memory_is_default(const job_record_t* job) {
     return !(job->bit_flags & JOB_MEM_SET) && !job->mem_per_tres &&
            !esp_memory_is_capped(job->part_ptr);

@@ -37,7 +37,8 @@ const char* esp_job_partition_names(const esp_job* job);
 // Those that a pending job may choose from, joined by commas; "" if it has just one.
 const char* esp_job_qos_names(const esp_job* job);
 
-// The reservation being tried is one of several, or one that has drawn the job in.
+// The job names several reservations, or a magnetic one has attracted it. So a failure in the one
+// being tried does not mean that the job can never run.
 bool esp_job_can_do_without_reservation(const esp_job* job);
 
 // What it asks for, with the defaults that Slurm has filled in.
@@ -51,7 +52,7 @@ typedef struct {
     bool exclusive;       // in the partition being tried, by its own wish or the partition's
     bool asked_exclusive;
     bool keeps_others_out;  // of its nodes, once it runs
-    uint16_t sharing;       // how it shares nodes, in Slurm's own two bytes
+    uint16_t sharing;       // how it shares nodes, as whole_node << 8 | share_res
     bool all_memory;
     bool specialises_cores;
     uint16_t core_spec;

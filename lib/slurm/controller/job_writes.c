@@ -29,9 +29,9 @@ void esp_job_set_exclusive(esp_job* job, bool exclusive) {
     esp_job_details* details = job_record_of(job)->details;
     if (!details) return;
     if (exclusive) {
-        // On 22.05 the field has room for one wish, and --exclusive=user or =mcs must stay: Slurm
-        // counts a node's owners by it until the job's epilog has ended.
-        if (ESP_HOOK_IN_TOPOLOGY || details->whole_node == 0) ESP_TAKE_WHOLE_NODES(details);
+        // Where the field holds just one value, --exclusive=user or =mcs must stay: Slurm counts
+        // the jobs of a node's owner by it until the job's epilog has ended.
+        if (ESP_WHOLE_NODE_IS_FLAGS || details->whole_node == 0) ESP_TAKE_WHOLE_NODES(details);
         details->share_res = 0;
         return;
     }

@@ -3,7 +3,7 @@
 
 #include "slurm/private_headers.h"
 
-#if ESP_SINCE(23, 2)
+#if ESP_HAS_INTERFACES_FOLDER
 #include "src/interfaces/cgroup.h"
 #else
 #include "src/common/cgroup.h"

@@ -31,9 +31,8 @@ void esp_reserve_cores(const char* partition, bitstr_t* nodes, void (*choose)(vo
     if (!reservation.chosen) choose(context);
 }
 
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_RESERVATIONS_USE_JOB_TEST
 
-// Reservations come through the job test.
 bool esp_attach_reservations(void* stock_plugin) {
     (void)stock_plugin;
     return true;

@@ -42,20 +42,20 @@ static int modify(void* changes, void* job, uint32_t user) {
 
 int espalier_job_modify(void* changes, void* job, uint32_t user) {
     const int status = esp_submissions_are_readable() ? modify(changes, job, user) : SLURM_SUCCESS;
-    // Without accounting, Slurm takes whatever is left there as the failure of a change of
-    // partition.
+    // For a change of partition on a cluster without accounting, _update_job() takes whatever is
+    // left in errno as its own failure.
     errno = 0;
     return status;
 }
 
 static char* qos_names(const job_record_t* job) {
-#if ESP_SINCE(24, 11)
+#if ESP_SEVERAL_QOS
     if (job->qos_list && job->details->qos_req) return job->details->qos_req;
 #endif
     return job->qos_ptr ? job->qos_ptr->name : NULL;
 }
 
-// Only what this file reads. The texts stay the job's.
+// Fills in only the fields that this file reads. The texts are not copied, and stay the job's.
 esp_submission* esp_submission_like(const esp_job* queued) {
     const job_record_t* record = job_record_of(queued);
     const esp_job_details* details = record->details;
@@ -125,17 +125,19 @@ static uint64_t default_per_gpu(const part_record_t* partition, uint16_t type) {
     return 0;
 }
 
-// Into a queued job Slurm writes the default of the last partition tried, without this prefix.
+// A user's --cpus-per-gpu or --mem-per-gpu begins with "gres". _set_gpu_defaults() in cons_tres
+// writes the default of the last partition tried into the same field, without that prefix.
 static const char* if_asked_for(const char* per_gres) {
     return xstrncmp(per_gres, "gres", 4) == 0 ? per_gres : NULL;
 }
 
-// Under a cap on memory Slurm rewrites the job's CPUs and memory.
+// Under MaxMemPerCPU or MaxMemPerNode, _valid_pn_min_mem() rewrites the job's CPUs and memory.
 static bool is_taken_as_written(const part_record_t* partition) {
     return partition && !esp_memory_is_capped(partition);
 }
 
-// Zero wherever Slurm may give an exclusive job fewer cores than the node has for it.
+// For how many threads of each core an exclusive job is sure to be charged --mem-per-cpu. Zero
+// wherever Slurm may give it fewer cores than the node has for it.
 static uint32_t charged_threads(const job_desc_msg_t* job, const part_record_t* partition) {
     if (!is_taken_as_written(partition) || partition->max_cpus_per_node != INFINITE ||
         given16(job->sockets_per_node) || given16(job->cores_per_socket) ||
@@ -197,7 +199,7 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
                                          : 0};
 }
 
-// A closed partition may send its jobs on to another.
+// Null for a partition that takes no submissions: _alt_part_test() may send the job to another.
 static const esp_partition* if_open(const part_record_t* partition) {
     return partition && (partition->state_up & PARTITION_SUBMIT) ? (const esp_partition*)partition
                                                                  : NULL;
@@ -292,5 +294,6 @@ esp_accounting esp_submission_accounting(esp_submission* submission,
     assoc_mgr_unlock(&locks);
     xstrtolower(submission->account);
     xstrtolower(submission->qos);
-    return (esp_accounting){text_or_empty(submission->qos), text_or_empty(submission->account)};
+    return (esp_accounting){.qos = text_or_empty(submission->qos),
+                            .account = text_or_empty(submission->account)};
 }

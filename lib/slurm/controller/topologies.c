@@ -20,7 +20,8 @@ static bool is_flat(const char* plugin) {
 
 #if ESP_SEVERAL_TOPOLOGIES
 
-// Slurm keeps its list of them to itself, so they are noted as the shadows build them.
+// Slurm keeps its array of topologies to itself, so each is remembered as it passes through
+// topology_p_build_config().
 static topology_ctx_t** contexts;
 static size_t context_count;
 static bool nodes_moved;
@@ -46,9 +47,9 @@ static const stock_functions* stock_for(const topology_ctx_t* context) {
 
 bool esp_attach_switch_table(void* stock_plugin) {
     stock_functions* stock = esp_plugin_is_tree(stock_plugin) ? &stock_tree : &stock_flat;
-    *stock = (stock_functions){dlsym(stock_plugin, "topology_p_build_config"),
-                               dlsym(stock_plugin, "topology_p_destroy_config"),
-                               dlsym(stock_plugin, "topology_p_add_rm_node")};
+    *stock = (stock_functions){.build_config = dlsym(stock_plugin, "topology_p_build_config"),
+                               .destroy_config = dlsym(stock_plugin, "topology_p_destroy_config"),
+                               .add_rm_node = dlsym(stock_plugin, "topology_p_add_rm_node")};
     return stock->build_config && stock->destroy_config && stock->add_rm_node;
 }
 
@@ -76,8 +77,8 @@ ESP_EXPORT int espalier_topology_p_add_rm_node(node_record_t* node, char* unit,
 }
 
 bool esp_nodes_have_moved(void) {
-    return __atomic_exchange_n(&nodes_moved, false,
-                               __ATOMIC_RELAXED);  // submissions run in parallel
+    // Atomic, because submissions run side by side.
+    return __atomic_exchange_n(&nodes_moved, false, __ATOMIC_RELAXED);
 }
 
 size_t esp_topology_count(void) {
@@ -99,7 +100,8 @@ const void* esp_tree_context(size_t topology) {
 
 static switch_table table_of(size_t topology) {
     const tree_context_t* tree = esp_tree_context(topology);
-    return tree ? (switch_table){tree->switch_table, tree->switch_count} : (switch_table){0};
+    return tree ? (switch_table){.records = tree->switch_table, .count = tree->switch_count}
+                : (switch_table){0};
 }
 
 bool esp_tree_lacks_shadow(void) {
@@ -121,8 +123,7 @@ bool esp_tree_lacks_shadow(void) {
 
 #else
 
-#if ESP_HOOK_IN_TOPOLOGY
-// The table is the stock tree plugin's own.
+#if ESP_SWITCHES_IN_TREE_PLUGIN
 static switch_record_t* const* stock_table;
 static const int* stock_count;
 
@@ -163,7 +164,7 @@ bool esp_topology_is_flat(size_t topology) {
 static switch_table table_of(size_t topology) {
     (void)topology;
     if (!is_tree(slurm_conf.topology_plugin) || !stock_table) return (switch_table){0};
-    return (switch_table){*stock_table, *stock_count};
+    return (switch_table){.records = *stock_table, .count = *stock_count};
 }
 
 bool esp_tree_lacks_shadow(void) {

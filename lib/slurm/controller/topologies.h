@@ -8,14 +8,15 @@
 
 ESP_BEGIN_C
 
-// They are numbered from 0, the cluster's default. Any beyond the count are of another kind.
+// They are numbered from 0, the cluster's default. A partition's number may be beyond the count, if
+// its topology is of a kind that has no shadow, such as topology/block.
 size_t esp_topology_count(void);
 size_t esp_partition_topology(const esp_partition* partition);
 
-// It is neither a tree nor of another kind.
+// Whether it is the plugin that stands for no topology at all.
 bool esp_topology_is_flat(size_t topology);
 
-// As release.h says.
+// ESP_RANGE_STAYS_LIGHT, for code that includes no header of Slurm's.
 bool esp_range_stays_light(void);
 
 typedef struct {

@@ -13,7 +13,7 @@
 #include "src/common/slurm_opt.h"
 #include "src/common/xmalloc.h"
 
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_HAS_INTERFACES_FOLDER
 #include "src/interfaces/mpi.h"
 #else
 #include "src/common/slurm_mpi.h"
@@ -29,7 +29,7 @@ static void set_option(const char* name, const char* value) {
 }
 
 static const char* command_of(const slurm_opt_t* opt) {
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(23, 2)
     char** words = opt->argv;
 #else
     char** words = opt->srun_opt->argv;
@@ -55,15 +55,16 @@ esp_srun esp_srun_read(void) {
                       .command = command_of(opt)};
 }
 
-// Slurm then counts a core as this many CPUs.
-static int count_cores(slurm_opt_t* opt) {
+// Returns how many CPUs one core counts as: one, unless the user gave --threads-per-core. Sets that
+// option so that Slurm counts likewise.
+static int cpus_per_core(slurm_opt_t* opt) {
     if (opt->threads_per_core == (int)NO_VAL) opt->threads_per_core = 1;
     return opt->threads_per_core;
 }
 
 void esp_srun_set_tasks(uint32_t tasks, uint32_t cpus_per_task) {
     slurm_opt_t* opt = options();
-    if (cpus_per_task == 0) cpus_per_task = count_cores(opt);
+    if (cpus_per_task == 0) cpus_per_task = cpus_per_core(opt);
     opt->ntasks = (int)tasks;
     opt->ntasks_set = true;
     if (cpus_per_task == 1) return;
@@ -71,17 +72,17 @@ void esp_srun_set_tasks(uint32_t tasks, uint32_t cpus_per_task) {
     opt->cpus_set = true;
 }
 
-// No plugin is called between the allocation and the step. But with -c and without -n, srun itself
-// divides the CPUs that it got; and it asks for `ntasks` times -c CPUs even if -n is not marked
-// set.
+// No plugin is called between the allocation and the step, so the tasks cannot be counted once the
+// nodes are known. But with -c and without -n, _set_ntasks() in srun divides the CPUs that the job
+// got by -c. So -n is marked as not given; srun still asks for `ntasks` times -c CPUs.
 void esp_srun_fill_allocation(void) {
     slurm_opt_t* opt = options();
-    // The controller refuses that, and needs to see it as it was typed.
+    // The controller refuses --ntasks-per-node with fill, and needs to see it as it was typed.
     if (opt->ntasks_per_node != (int)NO_VAL) return;
-    if (!opt->cpus_set) opt->cpus_per_task = count_cores(opt);
+    if (!opt->cpus_set) opt->cpus_per_task = cpus_per_core(opt);
     opt->cpus_set = true;
     opt->ntasks_set = false;
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(24, 5)
     opt->ntasks_opt_set = false;
 #endif
 }
@@ -92,8 +93,10 @@ void esp_srun_share_whole_job(void) {
     slurm_option_reset(opt, "export");
     slurm_option_reset(opt, "cpu-bind");
     srun->cpu_bind_type = CPU_BIND_NONE;
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(23, 11)
     if (srun->external_launcher) return;
+#endif
+#if ESP_SINCE(23, 2)
     slurm_option_reset(opt, "tres-per-task");
 #endif
     slurm_option_reset(opt, "cpus-per-task");
@@ -105,8 +108,9 @@ void esp_srun_share_whole_job(void) {
     srun->exact = false;
 }
 
-// srun's own way to load it works only once. This is the way in which slurmstepd is told: the
-// name's length, the name, and the length of its settings.
+// srun has loaded its MPI plugin by now, and mpi_g_client_init() does that only once. So the plugin
+// is unloaded, and the new one loaded as in slurmstepd, by mpi_conf_recv_stepd(). That reads the
+// name's length, the name, and the length of the plugin's settings.
 bool esp_srun_load_pmi(const char* type) {
     const uint32_t length = strlen(type);
     const uint32_t no_settings = 0;

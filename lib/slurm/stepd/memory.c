@@ -10,7 +10,7 @@
 #include "src/slurmd/slurmd/slurmd.h"
 #include "src/slurmd/slurmstepd/slurmstepd_job.h"
 
-// Commands load the plugin too, and do not have it.
+// slurmd's settings. Commands load the plugin too, and have no such variable.
 #pragma weak conf
 
 #if ESP_SINCE(23, 2)
@@ -28,7 +28,8 @@ struct spank_handle {
 };
 
 #if ESP_SINCE(25, 11)
-// A slurmstepd has one, which outlasts the exit hook.
+// From 25.11 the extern step has no task. A slurmstepd has just one step, which outlasts the exit
+// hook.
 static const stepd_step_rec_t* own_record;
 
 // Waiting on Slurm's condition variable could take the wake-up that is meant for slurmstepd.

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Most of Slurm's time goes into working out what nodes could give that are never chosen. This is
-// the same sum, rough and quick. It may promise too much, which Slurm's own figures then show, but
-// it must never promise too little.
+// Most of the time of Slurm's job test goes into _can_job_run_on_node(), for nodes that are never
+// chosen. The forecast works out the same, roughly and quickly. It may promise too much, which
+// Slurm's own figures then show, but it must never promise too little.
 
 #include "slurm/controller/offer/private.h"
 #include "slurm/controller/view/private.h"
 
 enum { most_words = 16, most_rows = 64, most_gres = 8, remembered_rules = 8 };
 
-// Calling Slurm for each node's bitmaps would double the time.
+// The bits of a bitstr_t, which follow a magic number and the size. Calling bit_test() and its kin
+// for each node would double the time.
 static const uint64_t* words_of(const bitstr_t* bitmap) {
     return (const uint64_t*)bitmap + 2;
 }
@@ -71,7 +72,9 @@ static uint64_t default_cpus_per_gpu(const job_record_t* job) {
     return 0;
 }
 
-// Slurm applies DefCpuPerGPU and DefMemPerGPU only during its own test, and leaves them in the job.
+// False if there is no telling what the job's GRES need. _set_gpu_defaults() applies DefCpuPerGPU
+// and DefMemPerGPU only during Slurm's own test and leaves them in the job, so those found there
+// may be another partition's.
 static bool collect_gres(forecast* all) {
     const job_record_t* job = all->job;
     if (!job->gres_list_req) return true;
@@ -101,7 +104,8 @@ static void read_job(forecast* all, const esp_view* view) {
     all->least_cpus = MAX(MAX(tasks, 1) * task_cpus, given32(details->pn_min_cpus));
     all->cpu_unit = esp_cpu_unit(details);
     const uint32_t threads = details->mc_ptr ? given16(details->mc_ptr->threads_per_core) : 0;
-    // There, Slurm may count every thread for the CPUs that go with a GPU.
+    // Under CR_ONE_TASK_PER_CORE, Slurm may count every thread for the CPUs that go with a GPU,
+    // whatever --threads-per-core says.
     const bool overruled = all->job->gres_list_req && (parameters & CR_ONE_TASK_PER_CORE);
     all->threads_per_core = threads && !overruled ? threads : UINT16_MAX;
     all->exclusive = ESP_TAKES_WHOLE_NODES(details) || (view && view->all_cores);
@@ -211,7 +215,7 @@ static bool foresee(forecast* all, const node_record_t* node, const esp_view* vi
     return cpus > 0;
 }
 
-// The records are scattered over megabytes, and waiting for them is most of the time.
+// Slurm's node_record_t are scattered over megabytes, and waiting for them is most of the time.
 static void prefetch(const forecast* all, int number) {
     const node_record_t* node = node_record_table_ptr[number];
     if (!node) return;
@@ -223,7 +227,8 @@ static void prefetch(const forecast* all, int number) {
     for (size_t row = 0; row < all->row_count; row++) __builtin_prefetch(all->rows[row][number]);
 }
 
-// Where jobs may share cores, Slurm makes further offers if the first fails.
+// The forecast covers only the first step of _job_test() in cons_tres, which looks at idle cores.
+// Where jobs may share cores, that goes on to offer busy ones.
 static bool is_foreseeable(const job_record_t* job) {
     const esp_job_details* details = job->details;
     const uint16_t share = job->part_ptr->max_share;

@@ -8,13 +8,22 @@
 #include "slurm/controller/offer/private.h"
 #include "slurm/controller/view/private.h"
 
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(23, 11)
 #define CORES_ARE_RESERVED(test) ((test)->reserved && (test)->reserved->exc_cores)
-#define MAY_SKIP_THE_PRESENT(test) ((test)->will_run && (test)->will_run->start > time(NULL))
-#define HAS_LIST_OF_SIZES(job) ((job)->details->job_size_bitmap != NULL)
 #else
 #define CORES_ARE_RESERVED(test) ((test)->reserved != NULL)
+#endif
+
+#if ESP_TEST_TAKES_WILL_RUN_DATA
+#define MAY_SKIP_THE_PRESENT(test) ((test)->will_run && (test)->will_run->start > time(NULL))
+#else
 #define MAY_SKIP_THE_PRESENT(test) false
+#endif
+
+// As in --nodes=2,4,8.
+#if ESP_SINCE(23, 2)
+#define HAS_LIST_OF_SIZES(job) ((job)->details->job_size_bitmap != NULL)
+#else
 #define HAS_LIST_OF_SIZES(job) false
 #endif
 
@@ -103,8 +112,9 @@ static void turn_down(esp_job_test* test) {
     test->status = SLURM_ERROR;
 }
 
-// A job may be in the way on one node and a bystander on the one that is chosen in the end. Then
-// Slurm chooses again, without the bystanders on those nodes.
+// Slurm preempts every job that it may on the nodes that it chooses. A job can compete for cores on
+// one node, and be a bystander across a pool's line on the nodes that are chosen in the end. Then
+// Slurm has to choose again, with such jobs off its list.
 static void run_sparing_bystanders(esp_job_test* test, const esp_applied_view* applied,
                                    uint16_t mode, esp_list* preemptable) {
     bitstr_t* viewed = bit_copy(test->nodes);
@@ -155,7 +165,8 @@ static void run_trial(esp_job_test* test, const esp_trial* trial, uint16_t mode)
     const bool waits = mode == SELECT_MODE_WILL_RUN && !(job->bit_flags & TEST_NOW_ONLY);
     esp_view_depth depth = {.looks_ahead = waits || preemptable};
     const bool hid_gres = run_in_view(test, mode, preemptable, trial->view, depth);
-    // An exclusive job may need the very GPUs that the other side holds.
+    // The job may need the very GPUs that the other side holds. While they are hidden, Slurm cannot
+    // see that they will come free.
     if (test->status != SLURM_SUCCESS && hid_gres && waits && job->gres_list_req) {
         start_afresh(test, trial);
         depth.shows_all_gres = true;
@@ -213,7 +224,7 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
         .is_hollow = trial.question == ESP_START_NOW && victims == 0 && !job->job_resrcs};
 }
 
-// Slurm wants the layout of a reservation, and neither a start nor victims.
+// For a reservation Slurm wants only nodes and cores, and neither a start time nor victims.
 static void run_for_reservation(void* context) {
     esp_job_test* test = context;
     test->status =
@@ -225,7 +236,8 @@ static bool is_left_to_slurm(const job_record_t* job, uint32_t max_nodes, uint16
                              bool wants_victims) {
     // A burst buffer job wants no nodes.
     if (job->job_id == 0 || !job->details || !job->part_ptr || max_nodes == 0) return true;
-    // Only sched/builtin asks like this, for its estimates, and it has no write lock on the nodes.
+    // Only _compute_start_times() in sched/builtin asks like this. It has no write lock on the
+    // nodes, so no view may be applied.
     if (mode == SELECT_MODE_WILL_RUN) return !wants_victims && !(job->bit_flags & BACKFILL_TEST);
     return mode != SELECT_MODE_RUN_NOW && mode != SELECT_MODE_TEST_ONLY;
 }
@@ -234,16 +246,16 @@ ESP_EXPORT int espalier_select_p_job_test(job_record_t* job, bitstr_t* nodes, ui
                                           uint32_t max_nodes, uint32_t wanted_nodes, uint16_t mode,
                                           esp_list* preemptable, esp_list** victims,
                                           OTHER_PARAMETERS) {
-    esp_job_test test = {job,
-                         nodes,
-                         min_nodes,
-                         max_nodes,
-                         wanted_nodes,
-                         mode,
-                         preemptable,
-                         OTHER_ARGUMENTS(),
+    esp_job_test test = {.job = job,
+                         .nodes = nodes,
+                         .min_nodes = min_nodes,
+                         .max_nodes = max_nodes,
+                         .wanted_nodes = wanted_nodes,
+                         .mode = mode,
+                         .preemptable = preemptable,
+                         OTHER_INITIALISERS,
                          .status = SLURM_ERROR};
-    // From 23.11 a reservation is chosen through a job with no id.
+    // _resv_select() is choosing the cores of an advance reservation.
     if (job->job_id == 0 && job->details && !ESP_TAKES_WHOLE_NODES(job->details) && !victims) {
         esp_reserve_cores(job->partition, nodes, run_for_reservation, &test);
         return test.status;
@@ -252,7 +264,8 @@ ESP_EXPORT int espalier_select_p_job_test(job_record_t* job, bitstr_t* nodes, ui
         return stock_job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
                               victims, OTHER_ARGUMENTS());
     }
-    // cons_tres drops it in its test, which a view would come before.
+    // Without AllowSpecResourcesUsage, cons_tres drops --core-spec at the start of its test. A view
+    // is applied before that, and must not see it either.
     if (!(slurm_conf.conf_flags & ESP_JOBS_MAY_SPECIALISE)) job->details->core_spec = NO_VAL16;
     test.offered = bit_copy(nodes);
     test.start_time = job->start_time;

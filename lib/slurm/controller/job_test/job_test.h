@@ -37,7 +37,7 @@ typedef struct {
     bool fits;
     time_t start;  // for ESP_START_WHEN
     uint32_t victims;
-    bool is_hollow;  // a start with neither a layout nor victims, which would come to nothing
+    bool is_hollow;  // Slurm said yes, but picked neither cores nor victims: nothing would start
 } esp_outcome;
 
 // The cores and memory that a run has picked for a job that is to start now.
@@ -63,14 +63,16 @@ bool esp_test_is_of_preferred_nodes(const esp_job_test* test);
 
 // How many alternatives of the job's constraint such a trial can be run on.
 unsigned esp_test_alternatives(const esp_job_test* test, esp_trial trial);
-// Slurm has offered no node, so there is no telling which alternative it is trying.
+// For a constraint such as "[a|b]" Slurm tests one alternative at a time, and only the offered
+// nodes tell which. True if it has offered none.
 bool esp_test_hides_its_alternative(const esp_job_test* test);
 
 // The trial fails unless the job fits on what is free now.
 bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial);
 
 // Upper bounds for the first offer of such a run, found without Slurm's own code. `candidates` has
-// room for every node. Returns how many it filled, or -1 if there is no telling.
+// room for every node. Returns how many it filled, or -1 if there is no telling. For
+// `marks_are_current`, see esp_offer_read().
 ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
                           esp_request* request, esp_candidate* candidates);
 

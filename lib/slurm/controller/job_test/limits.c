@@ -5,20 +5,25 @@
 #include "slurm/controller/job_test/private.h"
 #include "src/slurmctld/acct_policy.h"
 
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(24, 5)
 #include "src/stepmgr/gres_stepmgr.h"
 #define ADD_ALL_GRES_OF_NODE gres_stepmgr_job_select_whole_node
 #define COUNT_GRES gres_stepmgr_set_job_tres_cnt
-#define QOS_LOCK_LEVEL WRITE_LOCK
 #else
 #include "src/slurmctld/gres_ctld.h"
 #define ADD_ALL_GRES_OF_NODE gres_ctld_job_select_whole_node
 #define COUNT_GRES gres_ctld_set_job_tres_cnt
+#endif
+
+// As select_nodes() takes it.
+#if ESP_SINCE(23, 11)
+#define QOS_LOCK_LEVEL WRITE_LOCK
+#else
 #define QOS_LOCK_LEVEL READ_LOCK
 #endif
 
 static bool wakes_too_many_nodes(bitstr_t* nodes) {
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(24, 5)
     if (max_powered_nodes == NO_VAL || !bit_overlap_any(nodes, power_down_node_bitmap))
         return false;
     bitstr_t* awake = bit_copy(nodes);
@@ -45,7 +50,7 @@ static esp_list* gres_of_whole_nodes(const esp_job_test* test) {
     return gres;
 }
 
-// Slurm's check notes a reason for waiting in the job, which is taken back.
+// Slurm's check writes a reason for waiting into the job, which is taken back here.
 static bool is_allowed(job_record_t* job, uint64_t* amounts) {
     const uint32_t reason = job->state_reason;
     char* const words = job->state_desc;

@@ -5,7 +5,7 @@
 #include "slurm/controller/job_test/private.h"
 #include "slurm/controller/view/view.h"
 
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(23, 11)
 #include "src/common/extra_constraints.h"
 #endif
 
@@ -13,7 +13,7 @@ static bool is_on_preference(const esp_job_details* details) {
     return details->prefer && details->features_use == details->prefer;
 }
 
-// Backfill puts one alternative at a time in the place of the job's constraint.
+// Not feature_list_use, where backfill's _try_sched() puts one alternative at a time.
 static esp_list* whole_constraint(const esp_job_details* details) {
     return is_on_preference(details) ? details->prefer_list : details->feature_list;
 }
@@ -23,7 +23,7 @@ bool esp_test_is_of_preferred_nodes(const esp_job_test* test) {
 }
 
 static void keep_nodes_with_extra(const job_record_t* job, bitstr_t* nodes) {
-#if ESP_HOOK_IN_TOPOLOGY
+#if ESP_SINCE(23, 11)
     if (!job->extra_constraints) return;
     const node_record_t* node = NULL;
     for (int number = 0; (node = next_node_bitmap(nodes, &number)); number++) {
@@ -70,7 +70,7 @@ static unsigned alternative_being_tried(const esp_job_test* test) {
     }
 }
 
-// Likewise for each part of "a*2&b*1".
+// Slurm also tests each part of "a*2&b*1" by itself, and again the offered nodes tell which.
 static void keep_features_being_tried(const esp_job_test* test) {
     esp_list* features = test->job->details->feature_list_use;
     if (!esp_features_are_intricate(features)) return;
@@ -126,9 +126,10 @@ static void keep_reserved_nodes(job_record_t* job, bitstr_t* nodes) {
     FREE_NULL_BITMAP(reserved);
 }
 
-// The running nodes that Slurm would offer now if the job were a shared one, of all alternatives.
-// By now it has taken others' reserved nodes, and those held for a job before this one, out of
-// avail_node_bitmap, and those that another user owns out of share_node_bitmap.
+// The powered-up nodes that Slurm would offer now if the job were a shared one, for all
+// alternatives of its constraint. By now Slurm has taken others' reserved nodes, and those held for
+// a job before this one, out of avail_node_bitmap, and those that another user owns out of
+// share_node_bitmap.
 static bitstr_t* open_nodes(esp_job_test* test) {
     if (test->open_nodes) return test->open_nodes;
     job_record_t* job = test->job;
@@ -154,8 +155,8 @@ static bool can_tell_open_nodes(const esp_job_test* test) {
            !esp_features_are_intricate(test->job->details->feature_list_use);
 }
 
-// Without preemption Slurm offers an exclusive job idle nodes only. Beside a pool, a node on which
-// only the other side runs will do as well.
+// Without preemption _pick_best_nodes() offers an exclusive job idle nodes only. Beside a pool, a
+// node on which only the other side runs will do as well.
 static bool was_offered_too_little(const esp_job_test* test, const esp_trial* trial) {
     const esp_job_details* details = test->job->details;
     return trial->view && trial->view->leaves_cores && details->share_res == 0 &&

@@ -4,17 +4,24 @@
 #include "slurm/controller/job_test/job_test.h"
 #include "slurm/private_headers.h"
 
-// The arguments that Espalier only passes on.
-#if ESP_HOOK_IN_TOPOLOGY
+// The last arguments of select_p_job_test(), which Espalier passes on unchanged: what advance
+// reservations keep from the job, and backfill's window of time.
+#if ESP_TEST_TAKES_WILL_RUN_DATA
 #define OTHER_PARAMETERS resv_exc_t *reserved, will_run_data_t *will_run
 #define OTHER_FIELDS      \
     resv_exc_t* reserved; \
     will_run_data_t* will_run;
 #define OTHER_ARGUMENTS(from) from reserved, from will_run
+#define OTHER_INITIALISERS .reserved = reserved, .will_run = will_run
+#else
+#if ESP_SINCE(23, 11)
+#define OTHER_PARAMETERS resv_exc_t* reserved
 #else
 #define OTHER_PARAMETERS bitstr_t* reserved
-#define OTHER_FIELDS bitstr_t* reserved;
+#endif
+#define OTHER_FIELDS OTHER_PARAMETERS;
 #define OTHER_ARGUMENTS(from) from reserved
+#define OTHER_INITIALISERS .reserved = reserved
 #endif
 
 struct esp_job_test {

@@ -9,8 +9,9 @@
 static int answer(esp_offer offer) {
     offer.status = SLURM_ERROR;
     if (esp_on_offer(&offer)) return SLURM_SUCCESS;
-#if ESP_SINCE(26, 5)
-    // It would become the job's reason. Under stock Slurm a job for one node waits for "Resources".
+#if ESP_ONE_NODE_SHORTCUT
+    // A topology error would become the job's reason. Stock Slurm never asks the topology about a
+    // job for one node, which therefore waits for "Resources".
     if (offer.max_nodes == 1 && IS_TOPO_ERROR(offer.status)) return SLURM_ERROR;
 #endif
     return offer.status == SLURM_SUCCESS ? SLURM_ERROR : offer.status;
@@ -53,9 +54,8 @@ bool esp_attach_offers(void* stock_plugin) {
     return stock_choose && stock_choose_without_tree;
 }
 
-#if ESP_SINCE(26, 5)
-// If allowed, as both stock plugins do, Slurm gives a job for one node the first that fits, and
-// makes no offer.
+#if ESP_ONE_NODE_SHORTCUT
+// Both stock plugins always allow the shortcut, under which Espalier would get no offer.
 ESP_EXPORT bool espalier_topology_p_allow_one_node(void* context) {
     (void)context;
     return !esp_awaits_offer();
@@ -78,9 +78,17 @@ static int choose_in_stock(const esp_offer* offer, bool see_tree) {
 
 static int choose(job_record_t* job, bitstr_t* nodes, bitstr_t** cores, uint32_t min_nodes,
                   uint32_t max_nodes, uint32_t wanted_nodes, avail_res_t** resources,
-                  uint16_t cr_type, bool prefers_busy_nodes, gres_mc_data_t* layout) {
-    return answer((esp_offer){job, nodes, cores, resources, min_nodes, max_nodes, wanted_nodes,
-                              cr_type, prefers_busy_nodes, layout, SLURM_ERROR});
+                  uint16_t cr_type, bool prefers_busy_nodes, gres_mc_data_t* task_placing) {
+    return answer((esp_offer){.job = job,
+                              .nodes = nodes,
+                              .cores = cores,
+                              .resources = resources,
+                              .min_nodes = min_nodes,
+                              .max_nodes = max_nodes,
+                              .wanted_nodes = wanted_nodes,
+                              .cr_type = cr_type,
+                              .prefers_busy_nodes = prefers_busy_nodes,
+                              .arguments = task_placing});
 }
 
 bool esp_attach_offers(void* stock_plugin) {
@@ -128,8 +136,10 @@ static void copy_counts(avail_res_t* resources, uint64_t* saved, bool restore) {
 static saved_node save_node(const esp_offer* offer, uint32_t node) {
     avail_res_t* resources = offer->resources[node];
     const size_t kinds = resources->sock_gres_list ? list_count(resources->sock_gres_list) : 0;
-    const saved_node saved = {*resources, offer->cores[node] ? bit_copy(offer->cores[node]) : NULL,
-                              xcalloc((kinds + 1) * (resources->sock_cnt + 1), sizeof(uint64_t))};
+    const saved_node saved = {
+        .resources = *resources,
+        .cores = offer->cores[node] ? bit_copy(offer->cores[node]) : NULL,
+        .counts = xcalloc((kinds + 1) * (resources->sock_cnt + 1), sizeof(uint64_t))};
     copy_counts(resources, saved.counts, false);
     return saved;
 }
@@ -143,8 +153,8 @@ static void restore_node(const esp_offer* offer, uint32_t node, const saved_node
     if (saved->cores && offer->cores[node]) bit_copybits(offer->cores[node], saved->cores);
 }
 
-// Slurm does this itself only where memory is asked for by the CPU. Otherwise it counts a node's
-// odd CPUs towards the job's total, and then has too few for the last tasks.
+// _can_job_run_on_node() rounds only for a job with --mem-per-cpu. Otherwise Slurm counts the CPUs
+// that are too few for a task towards the job's total, and then has no room for the last tasks.
 static void round_to_whole_tasks(const esp_offer* offer, uint32_t node) {
     const esp_job_details* details = offer->job->details;
     uint16_t* cpus = &offer->resources[node]->avail_cpus;
@@ -165,7 +175,8 @@ static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exa
     esp_offer narrowed = *offer;
     if (exactly) narrowed.min_nodes = narrowed.max_nodes = narrowed.wanted_nodes = count;
 
-    // With the nodes chosen the tree code has nothing to add, and on rails it stalls.
+    // With the nodes chosen Slurm's tree code has nothing to add, and where nodes hang on several
+    // leaves it may decline a set that fits.
     offer->status = choose_in_stock(&narrowed, !exactly);
     if (exactly) offer->job->best_switch = true;  // the caller has seen to --switches
     const bool taken = offer->status == SLURM_SUCCESS && offer->job->best_switch;
@@ -189,15 +200,17 @@ bool esp_offer_take_among(esp_offer* offer, const uint32_t* nodes, size_t count)
 }
 
 bool esp_offer_take_any(esp_offer* offer) {
-    // From 26.05 Slurm places a job for one node without the tree, and so on any node.
-    offer->status = choose_in_stock(offer, !ESP_SINCE(26, 5) || offer->max_nodes > 1);
+    // By its shortcut Slurm places a job for one node without the tree, so also on a node that is
+    // on no switch.
+    offer->status = choose_in_stock(offer, !ESP_ONE_NODE_SHORTCUT || offer->max_nodes > 1);
     return offer->status == SLURM_SUCCESS;
 }
 
 bool esp_offer_opens_with_rehearsal(const esp_offer* offer) {
-    return !ESP_HOOK_IN_TOPOLOGY && offer->cr_type != CR_MEMORY;
+    // From 24.11 _job_test() skips the rehearsal, unless the job may share cores.
+    return !ESP_SINCE(24, 11) && offer->cr_type != CR_MEMORY;
 }
 
 void esp_offer_pass_rehearsal(esp_offer* offer) {
-    offer->job->best_switch = true;
+    offer->job->best_switch = true;  // or _job_test() would wait for --switches
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-// The moment at which Slurm knows what each node can give a job, and chooses among them.
+// An offer is the moment in Slurm's job test at which cons_tres has worked out what each node can
+// give the job, and calls for a choice among them. One run of the test may make several.
 
 #include "slurm/handles.h"
 
@@ -38,11 +39,17 @@ typedef struct {
 esp_request esp_offer_request(const esp_offer* offer);
 size_t esp_offer_size(const esp_offer* offer);
 
-// Fills up to esp_offer_size() candidates and returns how many. `marks_are_current` says that
-// Slurm has marked the nodes for this job; backfill leaves the marks of another.
+// Fills up to esp_offer_size() candidates and returns how many.
+//
+// Before it tries to start a job, _sync_node_weight() in node_scheduler.c marks the job's nodes in
+// their sched_weight: which must reboot for its features, and which would count anew against its
+// limit on nodes. Backfill does not pass through there, and nodes that Slurm did not offer are not
+// marked, so these may bear another job's marks. The marks are read only if `marks_are_current`.
 size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candidate* candidates);
 
-// Whether the first offer of a run shows an empty cluster, and its answer is thrown away.
+// Whether the first offer of a run is a rehearsal: "test 0" in cons_tres's _job_test(), which asks
+// if the job would fit were no core in use. Slurm drops the nodes chosen there and makes the real
+// offer next, so solving it would be wasted. esp_offer_pass_rehearsal() says yes without choosing.
 bool esp_offer_opens_with_rehearsal(const esp_offer* offer);
 void esp_offer_pass_rehearsal(esp_offer* offer);
 

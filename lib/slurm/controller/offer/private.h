@@ -23,20 +23,23 @@ const gres_state_t* esp_gres_by_job(const job_record_t* job);
 // The unit in which a node's CPUs are of use to the job.
 uint32_t esp_cpu_unit(const esp_job_details* details);
 
-// What a node has free of a GRES is an upper bound; these are the limits that Slurm applies later.
+// Lowers the candidate's CPUs and GPUs to what the job can use with `usable` of a GRES there. Slurm
+// applies these limits only after the nodes are chosen.
 void esp_limit_by_gres(const job_record_t* job, const gres_state_t* asked, uint64_t usable,
                        bool is_by_job, esp_candidate* candidate);
 
-// Where a job's QOS or association has a limit on nodes, Slurm adds 1 to the weight of those that
-// would count anew. It keeps 24 bits of the sum in sched_weight.
+// Where a job's QOS or association has a limit on nodes, _build_node_list() adds 1 to the Weight of
+// the nodes that would count anew. _set_sched_weight() keeps only 24 bits of that sum, so they
+// serve just to tell whether 1 was added.
 static inline uint32_t esp_marked_weight(const node_record_t* node) {
     const uint32_t raised = node->config_ptr->weight + 1;
     return (uint32_t)node->sched_weight >> 8 == (raised & 0xffffff) ? raised : raised - 1;
 }
 
-// From 24.11 backfill starts no job on such a node, and plans around it if it can.
+// Backfill starts no job on such a node. From 23.11 it also plans around it if it can, by
+// _set_sched_weight() in cons_tres.
 static inline bool esp_node_is_unready(const node_record_t* node) {
-    return ESP_SINCE(24, 11) && (IS_NODE_COMPLETING(node) || IS_NODE_REBOOT_REQUESTED(node) ||
+    return ESP_SINCE(23, 11) && (IS_NODE_COMPLETING(node) || IS_NODE_REBOOT_REQUESTED(node) ||
                                  IS_NODE_REBOOT_ISSUED(node));
 }
 
@@ -61,7 +64,8 @@ static inline esp_candidate esp_candidate_on(const job_record_t* job, const node
         .required = required && bit_test(required, node->index)};
 }
 
-// The most that each of an offer's nodes could give, from Slurm's books alone; the offer has no
-// cores or resources yet. Returns how many candidates it filled, or -1 if it cannot tell.
+// The most that each of an offer's nodes could give, from cons_tres's tables of what is in use; the
+// offer has no cores or resources yet. Returns how many candidates it filled, or -1 if it cannot
+// tell.
 ssize_t esp_offer_forecast(const esp_offer* offer, const esp_view* view, bool as_if_idle,
                            bool marks_are_current, esp_candidate* candidates);

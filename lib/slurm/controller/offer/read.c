@@ -39,15 +39,17 @@ esp_request esp_offer_request(const esp_offer* offer) {
                            .cpu_unit = esp_cpu_unit(details),
                            .exclusive = ESP_TAKES_WHOLE_NODES(details),
                            .prefers_busy_nodes = offer->prefers_busy_nodes};
-    // Each node gets a task. After 22.05 it also gets a GPU, if the job wants a total of them.
-    if (given32(details->num_tasks) && !(ESP_HOOK_IN_TOPOLOGY && details->ntasks_per_node)) {
+    // Each node gets a task. From 24.05 only common_topo_choose_nodes() sees to that, and it does
+    // not for a job with --ntasks-per-node.
+    if (given32(details->num_tasks) && !(ESP_SINCE(24, 5) && details->ntasks_per_node)) {
         request.max_nodes = MIN(request.max_nodes, details->num_tasks);
     }
     const gres_state_t* by_job = esp_gres_by_job(job);
     if (by_job) {
         const uint64_t total = ((const gres_job_state_t*)by_job->gres_data)->gres_per_job;
         request.gpus = MIN(total, UINT32_MAX);
-        if (ESP_HOOK_IN_TOPOLOGY) request.max_nodes = MIN(request.max_nodes, request.gpus);
+        // From 24.05 _set_job_bits1() in cons_tres gives each node at least one of them.
+        if (ESP_SINCE(24, 5)) request.max_nodes = MIN(request.max_nodes, request.gpus);
     }
     request.max_nodes = MAX(request.max_nodes, MIN(request.min_nodes, offer->max_nodes));
 

@@ -10,7 +10,9 @@
 node_use_record_t* const* esp_node_usage;
 bool (*esp_set_memory_by_gres)(esp_list*, job_resources_t*);
 part_res_record_t* const* esp_partition_usage;
-static void (*rebuild_rows)(part_res_record_t*);  // from 23.11 they are rebuilt when next used
+
+// From 24.05 cons_tres brings its rows up to date only when it next reads them.
+static void (*rebuild_rows)(part_res_record_t*);
 
 bool esp_attach_usage(void* stock_plugin) {
     esp_node_usage = dlsym(stock_plugin, "select_node_usage");
@@ -19,7 +21,7 @@ bool esp_attach_usage(void* stock_plugin) {
     esp_set_memory_by_gres =
         (typeof(esp_set_memory_by_gres))dlsym(stock_plugin, "gres_select_util_job_mem_set");
     return esp_set_memory_by_gres && esp_node_usage && esp_partition_usage &&
-           (rebuild_rows || !ESP_HOOK_IN_TOPOLOGY);
+           (rebuild_rows || !ESP_SINCE(24, 5));
 }
 
 void esp_rebuild_rows(void) {
@@ -66,7 +68,8 @@ bitstr_t* esp_view_new_bitmap(esp_applied_view* applied, int size) {
     return esp_view_own(applied, bit_alloc(size), free_bitmap);
 }
 
-// A job's own --core-spec would make Slurm pass over the node's bitmap, so it is worked in here.
+// cons_helpers_mark_avail_cores() does not go by node_spec_bitmap alone for a job with --core-spec.
+// So the view hides the option from Slurm, and takes the job's specialised cores out here.
 static bitstr_t* usable_cores(esp_applied_view* applied, const node_record_t* node,
                               const esp_core_rule* rule) {
     bitstr_t* usable = esp_view_new_bitmap(applied, node->tot_cores);
@@ -82,7 +85,8 @@ static bitstr_t* usable_cores(esp_applied_view* applied, const node_record_t* no
     return usable;
 }
 
-// One of the last few nodes of each kind will have the same bitmap; sharing it saves the time.
+// Most nodes are like one of the last few, and can share its bitmap of usable cores. Making one for
+// each node would take much of the view's time.
 typedef struct {
     const esp_viewed_node* nodes[16];
     size_t count;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // For an exclusive job with --gres-flags=enforce-binding, Slurm spreads the tasks over the sockets
-// without regard to their GPUs, and may pick too few. It then gives the job all that the node has,
-// but not beside a pool.
+// without regard to their GPUs, and may pick too few GPUs. That goes unnoticed in stock Slurm,
+// where job_res_add_job() gives such a job all that the node has. Beside a pool the job runs as a
+// shared one, so the missing GPUs are added here.
 
 #include "slurm/controller/view/private.h"
 

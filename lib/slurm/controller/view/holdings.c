@@ -14,15 +14,15 @@ bool esp_next_holding(esp_holding_cursor* at) {
     int number = at->number < 0 ? (int)bit_ffs(resources->node_bitmap) : at->number + 1;
     while (number >= 0 && number < size && !bit_test(resources->node_bitmap, number)) number++;
     if (number < 0 || number >= size) return false;
-    if (at->repeats == resources->sock_core_rep_count[at->layout]) {
-        at->layout++;
+    if (at->repeats == resources->sock_core_rep_count[at->run]) {
+        at->run++;
         at->repeats = 0;
     }
     at->repeats++;
     at->number = number;
     at->host++;
     at->first_core += at->cores;
-    at->cores = resources->sockets_per_node[at->layout] * resources->cores_per_socket[at->layout];
+    at->cores = resources->sockets_per_node[at->run] * resources->cores_per_socket[at->run];
     return at->first_core + at->cores <= bit_size(resources->core_bitmap);
 }
 
@@ -40,8 +40,10 @@ size_t esp_job_holdings(const esp_job* job, esp_holding* holdings, size_t room) 
          count++) {
         if (count >= room) continue;
         const uint64_t* memory = at.resources->memory_allocated;
-        holdings[count] =
-            (esp_holding){at.number, memory ? memory[at.host] : 0, at.first_core, at.cores};
+        holdings[count] = (esp_holding){.node = at.number,
+                                        .memory_mb = memory ? memory[at.host] : 0,
+                                        .first_bit = at.first_core,
+                                        .node_cores = at.cores};
     }
     return count;
 }

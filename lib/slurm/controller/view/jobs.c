@@ -2,8 +2,9 @@
 // The running jobs under a view: those across a pool's line are hidden, and those that share no
 // node with their own side look exclusive.
 //
-// Slurm keeps totals for each node, and when it looks ahead it takes jobs out of a copy of them.
-// So whatever changes in a total must change in the job as well.
+// cons_tres keeps totals for each node. To look ahead or to preempt, _will_run_test() and
+// _run_now() take running jobs out of a copy of them. So whatever changes in a total must change in
+// the job as well.
 
 #include "slurm/controller/job_test/private.h"
 #include "slurm/controller/view/private.h"
@@ -40,8 +41,8 @@ bool esp_view_competes(const esp_applied_view* applied, const esp_holding_cursor
     return !viewed || !viewed->rule || esp_holds_any_of(at, viewed->usable);
 }
 
-// Slurm keeps jobs that share cores and jobs that do not on separate nodes. Across a pool's line
-// there is no need to.
+// _verify_node_state() keeps jobs that share cores and jobs that do not on separate nodes. Across a
+// pool's line there is no need to.
 static void hide_sharing_partitions(esp_applied_view* applied) {
     for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
         if (!part->row || !oversubscribes(part->part_ptr)) continue;
@@ -72,8 +73,9 @@ static void hide_gres_in_job(esp_applied_view* applied, esp_list* gres_list, int
     list_iterator_destroy(each);
 }
 
-// Slurm keeps an exclusive job off a node with any GRES in use. So the node seems to lack those
-// that the other side holds. Which devices are taken stays on record, so none is given twice.
+// _verify_node_state() keeps an exclusive job off a node with any GRES in use. So the node is made
+// to lack those that the other side holds. The bitmap of taken devices stays, so none is given
+// twice.
 static void hide_gres(esp_applied_view* applied, job_record_t* running,
                       const esp_holding_cursor* at) {
     esp_list* of_node = node_record_table_ptr[at->number]->gres_list;
@@ -93,12 +95,13 @@ static void hide_gres(esp_applied_view* applied, job_record_t* running,
     }
     list_iterator_destroy(each);
     hide_gres_in_job(applied, running->gres_list_alloc, at->host);
-    // Looking ahead, 22.05 goes by the job's request.
-    if (!ESP_HOOK_IN_TOPOLOGY) hide_gres_in_job(applied, running->gres_list_req, at->host);
+    // When it looks ahead, job_res_rm_job() in 22.05 frees what the job's request lists.
+    if (!ESP_SINCE(23, 2)) hide_gres_in_job(applied, running->gres_list_req, at->host);
 }
 
-// When it looks ahead, Slurm finds the jobs that share cores anew, past hide_sharing_partitions().
-#if ESP_HOOK_IN_TOPOLOGY
+// When it looks ahead, Slurm works out anew from the running jobs where cores are shared, which
+// would undo hide_sharing_partitions(). From 24.05 it goes by a list of jobs for each node.
+#if ESP_SINCE(24, 5)
 
 static void free_list(void* list) {
     list_destroy(list);
@@ -170,8 +173,9 @@ static void hide_running_job(esp_applied_view* applied, job_record_t* running, h
     if (claim_hidden) ESP_CHANGE(applied, resources->node_req, NODE_CR_AVAILABLE);
 }
 
-// If the job competes with the viewing one, makes its claim on its nodes as strong as `claim`.
-// A node's state is the sum of the claims on it, in 16 bits.
+// A running job's node_req is its claim on its nodes: it lets in any job, only jobs that share no
+// cores, or none. A node's node_state is the sum of the claims on it, in 16 bits. If the job
+// competes with the viewing one, this raises its claim to `claim`.
 static void raise_claim(esp_applied_view* applied, bitstr_t* nodes, job_record_t* running,
                         uint32_t claim) {
     job_resources_t* resources = running->job_resrcs;
@@ -229,7 +233,9 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
         }
         hidden_parts of_job = parts;
         of_job.shared_cores &= other->part_ptr && oversubscribes(other->part_ptr);
-        // A job has one claim for all its nodes. Hidden on some, it would never leave the others.
+        // A job has one node_req for all its nodes, and Slurm subtracts that from each when it
+        // looks past the job's end. Were it hidden for some nodes, the others would never seem to
+        // come free.
         if (parts.claim_on_node && depth.looks_ahead)
             of_job.claim_on_node = !competes_on_any(applied, test->nodes, other);
         if (hides) hide_running_job(applied, other, of_job);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A partition's MaxCPUsPerNode and MaxCPUsPerSocket under a view. From 23.02, on a node where the
-// partition has no cores on record, _allocate_sc() in cons_tres counts every core that is not free
-// against them, and so those of the other side of a pool.
+// partition's row has no bitmap of cores in use, _allocate_sc() in cons_tres counts every core that
+// is not free against these limits, and so those of the other side of a pool. The view gives the
+// row an empty bitmap there.
 
 #include "slurm/controller/view/private.h"
 
@@ -15,8 +16,8 @@ static uint32_t raised(uint32_t limit, uint32_t by) {
     return limit == INFINITE ? limit : limit + by;
 }
 
-// The test of whether a job can ever run looks at no record, so the limits make room instead.
-// Others read the partition with no lock on jobs or nodes; the job gets a copy.
+// The test of whether a job can ever run looks at no row, so the limits are raised instead. Other
+// threads read the partition with no lock on jobs or nodes; the job gets a copy.
 static void make_room_for_barred_cores(esp_applied_view* applied) {
     uint32_t barred_cpus = 0;
     for (size_t at = 0; at < applied->node_count; at++) {
@@ -31,7 +32,7 @@ static void make_room_for_barred_cores(esp_applied_view* applied) {
     ESP_CHANGE(applied, applied->job->part_ptr, copy);
 }
 
-static void record_no_cores(esp_applied_view* applied, part_res_record_t* part) {
+static void give_empty_bitmaps(esp_applied_view* applied, part_res_record_t* part) {
     if (!part->row)
         ESP_CHANGE(applied, part->row, owned(applied, xcalloc(part->num_rows, sizeof *part->row)));
     if (!part->row[0].row_bitmap) {
@@ -59,7 +60,7 @@ void esp_view_partition_limits(esp_applied_view* applied, uint16_t mode) {
     }
     esp_rebuild_rows();
     for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
-        if (part->part_ptr == partition) record_no_cores(applied, part);
+        if (part->part_ptr == partition) give_empty_bitmaps(applied, part);
     }
 }
 

@@ -36,11 +36,12 @@ typedef struct {
     esp_list* undo;   // of the less common changes
 } esp_applied_view;
 
-// The stock plugin's record of what is in use.
+// cons_tres's tables of what is in use: memory and claims by node, and cores by partition. A
+// partition has one row of cores for each job that may share a core.
 extern node_use_record_t* const* esp_node_usage;
 extern part_res_record_t* const* esp_partition_usage;
 extern bool (*esp_set_memory_by_gres)(esp_list* asked, job_resources_t* resources);
-void esp_rebuild_rows(void);  // before they are read
+void esp_rebuild_rows(void);  // call it before reading a row
 
 // Until esp_rows_show(), no core of any other node seems to be in use.
 typedef struct esp_hidden_row esp_hidden_row;
@@ -94,7 +95,7 @@ typedef struct {
     int host;        // its position in the job
     int first_core;  // in the job's core bitmap
     int cores;
-    int layout;  // position in the job's run-length coded core counts
+    int run;  // position in the job's run-length coded core counts
     uint32_t repeats;
 } esp_holding_cursor;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Slurm copies the cores in use on every node of the cluster, however few it is asked about.
+// _job_test() in cons_tres goes through the cores in use on every node of the cluster, however few
+// nodes it is asked about. For a shortlist, the other nodes are hidden to save that time.
 
 #include "slurm/controller/view/private.h"
 
@@ -13,11 +14,12 @@ esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count) {
     esp_hidden_row* hidden = NULL;
     esp_rebuild_rows();
     for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
-        // Slurm may reorder the rows of a partition that has several.
+        // part_data_sort_res() reorders several rows by their use, so those must stay whole.
         if (!part->row || part->num_rows != 1 || !part->row[0].row_bitmap) continue;
         esp_hidden_row* row = xmalloc(sizeof *row);
-        *row = (esp_hidden_row){part->row[0].row_bitmap,
-                                xcalloc(node_record_count, sizeof(bitstr_t*)), hidden};
+        *row = (esp_hidden_row){.whole = part->row[0].row_bitmap,
+                                .shown = xcalloc(node_record_count, sizeof(bitstr_t*)),
+                                .next = hidden};
         for (size_t at = 0; at < count; at++) {
             row->shown[shown_nodes[at]] = row->whole[shown_nodes[at]];
         }

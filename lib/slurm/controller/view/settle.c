@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Finishes the layout that Slurm made under a view.
+// Finishes the job_resources_t that Slurm has made under a view, before Slurm counts it as in use.
 
 #include "slurm/controller/view/private.h"
 
@@ -23,12 +23,12 @@ static int has_core_affinity(void* gres, void* unused) {
     return false;
 }
 
-// Slurm chose the sockets for a reason.
+// Whether Slurm chose the job's sockets for its options or its GPUs, so that it must keep them.
 static bool sockets_matter(const job_record_t* job, const node_record_t* node) {
-    const multi_core_data_t* layout = job->details->mc_ptr;
+    const multi_core_data_t* asked = job->details->mc_ptr;
     return job->tres_per_socket ||
-           (layout && (given16(layout->sockets_per_node) || given16(layout->cores_per_socket) ||
-                       given16(layout->ntasks_per_socket))) ||
+           (asked && (given16(asked->sockets_per_node) || given16(asked->cores_per_socket) ||
+                      given16(asked->ntasks_per_socket))) ||
            (job->gres_list_req && node->gres_list &&
             list_find_first(node->gres_list, has_core_affinity, NULL));
 }
@@ -80,8 +80,9 @@ static bool holds_barred_core(const esp_holding_cursor* at, const esp_core_rule*
     return false;
 }
 
-// For a layout that is marked as whole nodes, Slurm books every core and every GPU's memory.
-static void open_layout(const esp_applied_view* applied) {
+// Where the job_resources_t is marked as whole nodes, _handle_job_res() counts every core of them
+// as in use, and the job is charged --mem-per-gpu for every GPU. Beside a pool the mark must go.
+static void mark_as_shared(const esp_applied_view* applied) {
     const job_record_t* job = applied->job;
     job_resources_t* resources = job->job_resrcs;
     if (resources->node_req == NODE_CR_RESERVED) resources->node_req = NODE_CR_ONE_ROW;
@@ -106,7 +107,7 @@ esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved)
         if (holds_barred_core(&at, viewed->rule)) return (esp_layout){.exists = false};
         layout.leaves_cores = true;
     }
-    if (layout.leaves_cores) open_layout(applied);
+    if (layout.leaves_cores) mark_as_shared(applied);
 
     const bool all_memory =
         layout.takes_whole_nodes && applied->counts_memory && !esp_memory_is_capped(job->part_ptr);

@@ -9,7 +9,7 @@ ESP_BEGIN_C
 
 // Shared by nodes that are divided alike.
 typedef struct {
-    uint32_t cores;  // of the node; one that has changed since is left out
+    uint32_t cores;  // of the node; a node that now has another number is left out
     const uint32_t* barred;
     size_t barred_count;
     const uint32_t* preferred;
@@ -29,7 +29,8 @@ struct esp_view {
     esp_node_view (*node)(const void* context, uint32_t node, uint64_t used_memory_mb);
     uint64_t (*seen_memory)(const void* context, uint32_t job, uint32_t node, uint64_t memory_mb);
 
-    // Running jobs that share no node with their own side, though to Slurm they are shared jobs.
+    // Exclusive jobs that run beside a pool. To Slurm they are shared jobs, so the view must keep
+    // other jobs of their side off their nodes.
     const uint32_t* closed_jobs;
     size_t closed_count;
 
