@@ -76,54 +76,54 @@ const char* remedy_for(std::string_view rest, const std::vector<Setting>& before
 
 class Reader {
 public:
-    Reader(const Surroundings& around, Findings& findings,
+    Reader(const ReaderSupport& support, Findings& findings,
            const std::function<void(const ConfLine&)>& visit)
-        : around_(around), findings_(findings), visit_(visit) {}
+        : support_(support), findings_(findings), visit_(visit) {}
 
     bool complete() const { return complete_; }
 
-    void read(const std::string& path, const std::optional<Place>& included_at) {
-        const auto content = read_conf_text(path, around_, findings_);
+    void read(const std::string& path, const std::optional<FileLine>& included_at) {
+        const auto content = read_conf_text(path, support_, findings_);
         if (!content) {
             const auto& why = content.error();
-            if (!included_at) return give_up(why.place, why.message);
+            if (!included_at) return give_up(why.where, why.message);
             return give_up(*included_at, fmt::format("Include {}: {}", path, why.message));
         }
         open_.push_back(std::filesystem::path(path).lexically_normal());
         std::string joined;
         int number = 0;
         for (std::string_view text = *content; !text.empty();) {
-            const Place place{path, number + 1};
+            const FileLine where{path, number + 1};
             joined.clear();
             do {
                 ++number;
             } while (append_line(take_line(text), joined) && !text.empty());
             if (!is_include(joined)) {
-                read_settings(trimmed(joined), place);
+                read_settings(trimmed(joined), where);
                 continue;
             }
             if (text.empty() && !is_blank(content->back())) {
-                findings_.warn(place,
+                findings_.warn(where,
                                "Slurm may misread an Include that ends the file; end the line "
                                "with a newline");
             }
-            include(std::string(trimmed(std::string_view(joined).substr(7))), place);
+            include(std::string(trimmed(std::string_view(joined).substr(7))), where);
         }
         open_.pop_back();
     }
 
 private:
-    void give_up(const Place& place, const std::string& message) {
-        findings_.error(place, message);
+    void give_up(const FileLine& where, const std::string& message) {
+        findings_.error(where, message);
         complete_ = false;
     }
 
-    void read_settings(std::string_view rest, const Place& place) {
-        ConfLine line{place, {}};
+    void read_settings(std::string_view rest, const FileLine& where) {
+        ConfLine line{where, {}};
         while (auto setting = take_setting(rest)) line.settings.push_back(std::move(*setting));
         line.whole = rest.empty();
         if (!line.whole) {
-            findings_.error(place, fmt::format("Slurm cannot read '{}'; {}", excerpt(rest),
+            findings_.error(where, fmt::format("Slurm cannot read '{}'; {}", excerpt(rest),
                                                remedy_for(rest, line.settings)));
         }
         if (line.settings.empty()) return;
@@ -134,32 +134,32 @@ private:
         visit_(line);
     }
 
-    void include(std::string name, const Place& place) {
+    void include(std::string name, const FileLine& where) {
         if (name.empty() || name.find_first_of(blanks) != npos || name.find('*') != npos) {
-            return give_up(place,
+            return give_up(where,
                            "Include takes one path, with no blanks or patterns; write one "
                            "Include for each file");
         }
         for (auto at = name.find("%c"); at != npos; at = name.find("%c", at + cluster_.size())) {
             if (cluster_.empty()) {
-                return give_up(place, "%c needs a ClusterName earlier in the file; write the name");
+                return give_up(where, "%c needs a ClusterName earlier in the file; write the name");
             }
             name.replace(at, 2, cluster_);
         }
-        const auto& from = around_.includes_from_top_folder ? open_.front() : open_.back();
+        const auto& from = support_.includes_from_top_folder ? open_.front() : open_.back();
         const auto path = from.parent_path() / name;
         if (std::ranges::count(open_, path.lexically_normal()) > 0) {
-            return give_up(place,
+            return give_up(where,
                            fmt::format("{} includes itself; remove this line", path.native()));
         }
-        if (++included_ <= max_included_files) return read(path, place);
+        if (++included_ <= max_included_files) return read(path, where);
         if (included_ == max_included_files + 1) {
-            give_up(place, fmt::format("more than {} files are included; join some of them",
+            give_up(where, fmt::format("more than {} files are included; join some of them",
                                        max_included_files));
         }
     }
 
-    const Surroundings& around_;
+    const ReaderSupport& support_;
     Findings& findings_;
     const std::function<void(const ConfLine&)>& visit_;
     std::vector<std::filesystem::path> open_;
@@ -174,19 +174,20 @@ bool Setting::is(std::string_view name) const {
     return same_word(key, name);
 }
 
-bool read_conf_lines(const std::string& path, const Surroundings& around, Findings& findings,
+bool read_conf_lines(const std::string& path, const ReaderSupport& support, Findings& findings,
                      const std::function<void(const ConfLine&)>& visit) {
-    Reader reader(around, findings, visit);
+    Reader reader(support, findings, visit);
     reader.read(path, std::nullopt);
     return reader.complete();
 }
 
 tl::expected<std::string, Finding> read_conf_text(const std::string& path,
-                                                  const Surroundings& around, Findings& findings) {
+                                                  const ReaderSupport& support,
+                                                  Findings& findings) {
     const auto refuse = [&](int line, std::string message) {
         return tl::unexpected(Finding{Finding::Severity::error, {path, line}, std::move(message)});
     };
-    auto text = around.read_file(path);
+    auto text = support.read_file(path);
     if (!text) return refuse(0, text.error());
     if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff")) {
         return refuse(1, "the file is in UTF-16, which Slurm cannot read; save it as UTF-8");

@@ -7,7 +7,7 @@
 
 namespace espalier {
 
-struct Place {
+struct FileLine {
     std::string file;
     int line = 0;  // 0 if the file could not be read
 };
@@ -17,7 +17,7 @@ struct Finding {
     enum class Severity { error, warning, note };
 
     Severity severity = Severity::error;
-    Place place;
+    FileLine where;
     std::string message;  // cause; remedy
 };
 
@@ -31,9 +31,13 @@ public:
             kept_.push_back(std::move(finding));
         }
     }
-    void error(const Place& at, std::string text) { add({Severity::error, at, std::move(text)}); }
-    void warn(const Place& at, std::string text) { add({Severity::warning, at, std::move(text)}); }
-    void note(const Place& at, std::string text) { add({Severity::note, at, std::move(text)}); }
+    void error(const FileLine& at, std::string text) {
+        add({Severity::error, at, std::move(text)});
+    }
+    void warn(const FileLine& at, std::string text) {
+        add({Severity::warning, at, std::move(text)});
+    }
+    void note(const FileLine& at, std::string text) { add({Severity::note, at, std::move(text)}); }
 
     // Those of another file, which has a share of its own.
     void append(const Findings& other) {

@@ -48,7 +48,7 @@ std::string switch_name_in(std::string description) {
 }  // namespace
 
 Names hosts_of(const std::vector<Device>& devices, const Names& patterns,
-               const Surroundings& around, Names& warnings) {
+               const ReaderSupport& support, Names& warnings) {
     std::map<std::string, std::size_t> uses;
     for (const auto& device : devices) ++uses[device.description];
     Names hosts(devices.size());
@@ -82,7 +82,7 @@ Names hosts_of(const std::vector<Device>& devices, const Names& patterns,
     if (!ambiguous.empty()) {
         warnings.push_back(fmt::format(
             "several adapters have the same description on {}; check that each name is one host's",
-            excerpt(around.compress(Names(ambiguous.begin(), ambiguous.end())), 200)));
+            excerpt(support.compress(Names(ambiguous.begin(), ambiguous.end())), 200)));
     }
     if (nameless.empty()) return hosts;
     const bool none_is_named = std::ranges::all_of(hosts, &std::string::empty);

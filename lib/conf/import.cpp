@@ -33,10 +33,11 @@ struct Role {
 
 class Importer {
 public:
-    Importer(const std::vector<Device>& devices, const Names& patterns, const Surroundings& around)
+    Importer(const std::vector<Device>& devices, const Names& patterns,
+             const ReaderSupport& support)
         : devices_(devices),
-          around_(around),
-          hosts_(hosts_of(devices, patterns, around, result_.warnings)),
+          support_(support),
+          hosts_(hosts_of(devices, patterns, support, result_.warnings)),
           names_(switch_names(devices)),
           level_(devices.size()),
           role_of_(devices.size()) {}
@@ -207,7 +208,7 @@ private:
                                      "storage network would, "
                                      "so all jobs seem to fit one leaf",
                                      std::ranges::find(roles_, largest, &Role::hosts)->name)
-                               : describe_nodes(several, around_) +
+                               : describe_nodes(several, support_) +
                                      " hang on more than one leaf, which is right for rails";
         result_.warnings.push_back(
             cause + "; to leave other networks out, name the compute adapters with --adapters");
@@ -241,7 +242,7 @@ private:
     }
 
     const std::vector<Device>& devices_;
-    const Surroundings& around_;
+    const ReaderSupport& support_;
     Import result_;
     Names hosts_;
     Names names_;
@@ -253,8 +254,8 @@ private:
 }  // namespace
 
 Import import_fabric(const std::vector<Device>& devices, const Names& adapter_patterns,
-                     const Surroundings& around) {
-    return Importer(devices, adapter_patterns, around).run();
+                     const ReaderSupport& support) {
+    return Importer(devices, adapter_patterns, support).run();
 }
 
 }  // namespace espalier

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conf/ibnetdiscover.hpp"
-#include "conf/surroundings.hpp"
+#include "conf/reader_support.hpp"
 
 namespace espalier {
 
@@ -21,6 +21,6 @@ struct Import {
 // Cables have no direction, and topology.conf has. A switch with hosts is a leaf, and any other is
 // above its neighbours that are nearer to a host. Every switch of the result is a real one.
 Import import_fabric(const std::vector<Device>& devices, const Names& adapter_patterns,
-                     const Surroundings& around);
+                     const ReaderSupport& support);
 
 }  // namespace espalier

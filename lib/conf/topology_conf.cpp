@@ -31,22 +31,22 @@ bool is_host_name(std::string_view name) {
 
 class Reader {
 public:
-    explicit Reader(const Surroundings& around) : around_(around) {}
+    explicit Reader(const ReaderSupport& support) : support_(support) {}
 
     TopologyFile read(const std::string& path) {
         const bool complete =
-            read_conf_lines(path, around_, file_.findings, [&](const auto& line) { add(line); });
+            read_conf_lines(path, support_, file_.findings, [&](const auto& line) { add(line); });
         if (!complete || past_limit_) return std::move(file_);
         if (file_.switches.empty()) return without_switches(path);
         for (const auto& [parent, hostlist] : child_lists_) link(parent, hostlist);
-        if (!past_limit_) check_tree(file_, around_);
+        if (!past_limit_) check_tree(file_, support_);
         return std::move(file_);
     }
 
 private:
     template <typename... Args>
-    void error(const Place& place, fmt::format_string<Args...> format, Args&&... args) {
-        file_.findings.error(place, fmt::format(format, std::forward<Args>(args)...));
+    void error(const FileLine& where, fmt::format_string<Args...> format, Args&&... args) {
+        file_.findings.error(where, fmt::format(format, std::forward<Args>(args)...));
     }
 
     // It is some other kind of file, so one finding says as much as one for each line.
@@ -61,9 +61,9 @@ private:
         return nothing;
     }
 
-    bool within(std::size_t count, std::size_t limit, const char* what, const Place& place) {
+    bool within(std::size_t count, std::size_t limit, const char* what, const FileLine& where) {
         if (count > limit && !std::exchange(past_limit_, true)) {
-            error(place, "the file lists more than {} {}, which is the limit; check its ranges",
+            error(where, "the file lists more than {} {}, which is the limit; check its ranges",
                   limit, what);
         }
         return !past_limit_;
@@ -74,7 +74,7 @@ private:
         const auto& first = line.settings.front();
         for (const auto& setting : line.settings) {
             if (setting.value.find("\xc2\xa0") == std::string::npos) continue;
-            error(line.place,
+            error(line.where,
                   "'{}' has a no-break space, which Slurm takes for part of a name; "
                   "replace it with a plain blank",
                   excerpt(setting.value));
@@ -83,12 +83,12 @@ private:
         if (first.is("SwitchName")) return add_switch(line);
         if (first.is("BlockName") || first.is("BlockSizes")) {
             if (std::exchange(has_blocks_, true)) return;
-            error(line.place,
+            error(line.where,
                   "{} is the syntax of topology/block, not a tree; Espalier needs "
                   "SwitchName lines and TopologyPlugin=topology/tree",
                   first.key);
         } else {
-            error(line.place,
+            error(line.where,
                   "a line cannot start with '{}'; start it with SwitchName=, or end "
                   "the line before with a backslash",
                   excerpt(first.key));
@@ -96,22 +96,22 @@ private:
     }
 
     void add_switch(const ConfLine& line) {
-        const auto& place = line.place;
+        const auto& where = line.where;
         const auto& name = line.settings.front().value;
-        if (!within(file_.switches.size() + 1, max_switches, "switches", place)) return;
-        if (name.size() > around_.max_switch_name) {
-            error(place, "switch name {} has more than {} characters; shorten it", excerpt(name),
-                  around_.max_switch_name);
+        if (!within(file_.switches.size() + 1, max_switches, "switches", where)) return;
+        if (name.size() > support_.max_switch_name) {
+            error(where, "switch name {} has more than {} characters; shorten it", excerpt(name),
+                  support_.max_switch_name);
         }
         const auto [known, fresh] = switch_ids_.try_emplace(name, file_.switches.size());
         if (!fresh) {
-            const auto& before = file_.places[known->second];
-            error(place,
+            const auto& before = file_.defined_at[known->second];
+            error(where,
                   "switch {} is defined twice, first at {}:{}; merge the lines or rename one",
                   excerpt(name), before.file, before.line);
         }
         file_.switches.push_back({name, {}, {}});
-        file_.places.push_back(place);
+        file_.defined_at.push_back(where);
         add_children(line, excerpt(name));
     }
 
@@ -123,31 +123,31 @@ private:
             if (setting.is("Nodes") || setting.is("Switches")) {
                 if (std::exchange(setting.is("Nodes") ? nodes : switches, &setting) == nullptr)
                     continue;
-                error(line.place,
+                error(line.where,
                       "switch {} has {} twice, and Slurm keeps only the last; join "
                       "the lists with a comma",
                       name, setting.key);
             } else if (!setting.is("LinkSpeed")) {
                 understood = false;
-                error(line.place, "switch {} has the unknown key '{}'; {}", name,
+                error(line.where, "switch {} has the unknown key '{}'; {}", name,
                       excerpt(setting.key),
                       setting.is("SwitchName")
                           ? "give each switch a line of its own"
-                          : around_.suggest(setting.key, {"Nodes", "Switches", "LinkSpeed"}));
+                          : support_.suggest(setting.key, {"Nodes", "Switches", "LinkSpeed"}));
             } else if (!is_link_speed(setting.value)) {
-                error(line.place,
+                error(line.where,
                       "switch {} has LinkSpeed={}; give a whole number below 2^32, "
                       "with no unit",
                       name, excerpt(setting.value));
             }
         }
         if (nodes != nullptr && switches != nullptr) {
-            error(line.place,
+            error(line.where,
                   "switch {} has both Nodes and Switches; move the nodes to a leaf "
                   "of their own and list that",
                   name);
         } else if (nodes == nullptr && switches == nullptr && understood) {
-            error(line.place,
+            error(line.where,
                   "switch {} has neither Nodes nor Switches; add one, or remove the "
                   "line",
                   name);
@@ -159,22 +159,22 @@ private:
 
     Names expand(std::size_t owner, const std::string& hostlist) {
         if (past_limit_) return {};
-        const auto& place = file_.places[owner];
-        auto names = around_.expand(hostlist);
+        const auto& where = file_.defined_at[owner];
+        auto names = support_.expand(hostlist);
         if (!names) {
-            error(place, "switch {}: {}", excerpt(file_.switches[owner].name), names.error());
+            error(where, "switch {}: {}", excerpt(file_.switches[owner].name), names.error());
             return {};
         }
         listed_ += names->size();
-        return within(listed_, max_listed_names, "names", place) ? std::move(*names) : Names{};
+        return within(listed_, max_listed_names, "names", where) ? std::move(*names) : Names{};
     }
 
     void add_nodes(const std::string& hostlist) {
         auto& leaf = file_.switches.back();
-        const auto& place = file_.places.back();
+        const auto& where = file_.defined_at.back();
         const auto names = expand(file_.switches.size() - 1, hostlist);
         if (const auto odd = std::ranges::find_if_not(names, is_host_name); odd != names.end()) {
-            file_.findings.warn(place, fmt::format("switch {} lists '{}', which is no host name; "
+            file_.findings.warn(where, fmt::format("switch {} lists '{}', which is no host name; "
                                                    "separate names with commas",
                                                    excerpt(leaf.name), excerpt(*odd)));
         }
@@ -182,7 +182,7 @@ private:
             const NodeId next{static_cast<std::uint32_t>(file_.nodes.size())};
             const auto [known, fresh] = node_ids_.try_emplace(name, next);
             if (fresh) file_.nodes.push_back(name);
-            if (!within(file_.nodes.size(), max_nodes, "nodes", place)) return;
+            if (!within(file_.nodes.size(), max_nodes, "nodes", where)) return;
             leaf.nodes.push_back(known->second);
         }
         std::ranges::sort(leaf.nodes);
@@ -200,8 +200,8 @@ private:
             }
         }
         if (unknown.empty()) return;
-        error(file_.places[parent], "{} lists {}, which {} not defined; {}", excerpt(spec.name),
-              excerpt(around_.compress(unknown), 200), unknown.size() == 1 ? "is" : "are",
+        error(file_.defined_at[parent], "{} lists {}, which {} not defined; {}", excerpt(spec.name),
+              excerpt(support_.compress(unknown), 200), unknown.size() == 1 ? "is" : "are",
               remedy_for_unknown(unknown.front()));
     }
 
@@ -210,10 +210,10 @@ private:
         if (file_.findings.errors() >= Findings::max_kept) return {};
         Names names;
         for (const auto& each : file_.switches) names.push_back(each.name);
-        return "add a SwitchName line for it, or " + around_.suggest(name, names);
+        return "add a SwitchName line for it, or " + support_.suggest(name, names);
     }
 
-    const Surroundings& around_;
+    const ReaderSupport& support_;
     TopologyFile file_;
     std::unordered_map<std::string, std::size_t> switch_ids_;
     std::unordered_map<std::string, NodeId> node_ids_;
@@ -225,8 +225,8 @@ private:
 
 }  // namespace
 
-TopologyFile read_topology_conf(const std::string& path, const Surroundings& around) {
-    return Reader(around).read(path);
+TopologyFile read_topology_conf(const std::string& path, const ReaderSupport& support) {
+    return Reader(support).read(path);
 }
 
 }  // namespace espalier

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conf/finding.hpp"
-#include "conf/surroundings.hpp"
+#include "conf/reader_support.hpp"
 #include "topology/fabric.hpp"
 
 namespace espalier {
@@ -10,7 +10,7 @@ namespace espalier {
 // What a topology.conf says. Where `findings` has errors, it is what could be read.
 struct TopologyFile {
     std::vector<SwitchSpec> switches;  // in the order of the file
-    std::vector<Place> places;         // of each switch
+    std::vector<FileLine> defined_at;  // of each switch
     Names nodes;                       // by NodeId, in the order of their first mention
     Findings findings;
 };
@@ -20,6 +20,6 @@ inline constexpr std::size_t max_nodes = 1'000'000;
 inline constexpr std::size_t max_listed_names = 4'000'000;  // in all lists of a file
 
 // Reads it as Slurm's topology/tree does. What Slurm rejects or silently loses is an error.
-TopologyFile read_topology_conf(const std::string& path, const Surroundings& around);
+TopologyFile read_topology_conf(const std::string& path, const ReaderSupport& support);
 
 }  // namespace espalier

@@ -26,7 +26,7 @@ void report_cycle(TopologyFile& file, std::span<const Step> path, std::size_t ba
     }
     const auto first = excerpt(file.switches[back_to].name);
     file.findings.error(
-        file.places[last],
+        file.defined_at[last],
         fmt::format("the switches form a cycle, {}{}; list each link at its upper end only: remove "
                     "{} from {}, or the other way round",
                     excerpt(chain, 300), first, first, excerpt(file.switches[last].name)));
@@ -60,46 +60,46 @@ std::vector<unsigned> find_cycles(TopologyFile& file) {
     return passes;
 }
 
-void find_shared_nodes(TopologyFile& file, const Surroundings& around) {
+void find_shared_nodes(TopologyFile& file, const ReaderSupport& support) {
     std::vector<unsigned> leaves(file.nodes.size());
     Names shared;
-    const Place* first = nullptr;
+    const FileLine* first = nullptr;
     for (std::size_t at = 0; at < file.switches.size(); ++at) {
         for (const auto node : file.switches[at].nodes) {
             if (++leaves[index_of(node)] != 2) continue;
-            if (shared.empty()) first = &file.places[at];
+            if (shared.empty()) first = &file.defined_at[at];
             shared.push_back(file.nodes[index_of(node)]);
         }
     }
     if (first == nullptr) return;
     file.findings.warn(*first, fmt::format("more than one leaf lists {}; unless that is how they "
                                            "are cabled, keep each on one leaf",
-                                           describe_nodes(shared, around)));
+                                           describe_nodes(shared, support)));
 }
 
 }  // namespace
 
-void check_tree(TopologyFile& file, const Surroundings& around) {
+void check_tree(TopologyFile& file, const ReaderSupport& support) {
     const auto passes = find_cycles(file);
-    find_shared_nodes(file, around);
+    find_shared_nodes(file, support);
     if (file.findings.errors() > 0) return;
 
     if (const auto latest = std::ranges::max_element(passes); *latest > max_passes) {
         const auto at = latest - passes.begin();
-        file.findings.error(file.places[at],
+        file.findings.error(file.defined_at[at],
                             fmt::format("switch {} is above more levels than Slurm "
                                         "follows; use at most {}",
                                         excerpt(file.switches[at].name), max_passes));
     } else if (file.nodes.empty()) {
-        file.findings.error(file.places[0], "no switch has a node; list them under Nodes=");
+        file.findings.error(file.defined_at[0], "no switch has a node; list them under Nodes=");
     } else if (const auto tops = tops_without_root(file.switches, file.nodes.size());
                !tops.empty()) {
         const auto first = std::ranges::find(file.switches, tops[0], &SwitchSpec::name);
         file.findings.warn(
-            file.places[first - file.switches.begin()],
+            file.defined_at[first - file.switches.begin()],
             fmt::format("no switch is above all nodes, so each job stays under one of {}; if they "
                         "are connected, add a switch that lists them",
-                        excerpt(around.compress(tops), 200)));
+                        excerpt(support.compress(tops), 200)));
     }
 }
 
@@ -131,9 +131,9 @@ Names tops_without_root(std::span<const SwitchSpec> switches, std::size_t node_c
     return tops;
 }
 
-std::string describe_nodes(std::span<const std::string> names, const Surroundings& around) {
+std::string describe_nodes(std::span<const std::string> names, const ReaderSupport& support) {
     if (names.size() == 1) return "node " + excerpt(names[0]);
-    return fmt::format("{} nodes ({})", names.size(), excerpt(around.compress(names), 200));
+    return fmt::format("{} nodes ({})", names.size(), excerpt(support.compress(names), 200));
 }
 
 }  // namespace espalier

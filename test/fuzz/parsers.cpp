@@ -30,7 +30,7 @@ void check_message(const Result<T>& result) {
 }
 
 // Every file has this text, so an Include is one of itself.
-Surroundings files_of(std::string_view text) {
+ReaderSupport files_of(std::string_view text) {
     return {.read_file = [=](const std::string&) { return std::string(text); },
             .expand = [](std::string_view list) -> tl::expected<Names, std::string> {
                 auto names = cli::expand_hostlist(list);

@@ -20,7 +20,7 @@ int count_controllers() {
     if (!conf) return 1;
     int count = 0;
     Findings ignored;
-    read_conf_lines(*conf, surroundings(), ignored, [&](const ConfLine& line) {
+    read_conf_lines(*conf, reader_support(), ignored, [&](const ConfLine& line) {
         for (const char* key : {"SlurmctldHost", "ControlMachine", "BackupController"}) {
             if (line.settings[0].is(key)) ++count;
         }

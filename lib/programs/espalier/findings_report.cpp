@@ -14,9 +14,9 @@ namespace espalier::cli {
 std::vector<Finding> in_reading_order(const Findings& findings) {
     auto sorted = findings.all();
     std::map<std::string, std::size_t> rank;
-    for (const auto& each : sorted) rank.try_emplace(each.place.file, rank.size());
+    for (const auto& each : sorted) rank.try_emplace(each.where.file, rank.size());
     std::ranges::stable_sort(sorted, {}, [&](const Finding& each) {
-        return std::pair(rank.at(each.place.file), each.place.line);
+        return std::pair(rank.at(each.where.file), each.where.line);
     });
     return sorted;
 }
@@ -24,10 +24,10 @@ std::vector<Finding> in_reading_order(const Findings& findings) {
 List findings_as_list(const Findings& findings) {
     constexpr std::array severities{"error", "warning", "note"};
     List list;
-    for (const auto& [severity, place, message] : in_reading_order(findings)) {
+    for (const auto& [severity, where, message] : in_reading_order(findings)) {
         list.emplace_back(Record{{"severity", severities.at(static_cast<int>(severity))},
-                                 {"file", place.file},
-                                 {"line", place.line > 0 ? Value(place.line) : Value()},
+                                 {"file", where.file},
+                                 {"line", where.line > 0 ? Value(where.line) : Value()},
                                  {"message", message}});
     }
     return list;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "conf/surroundings.hpp"
+#include "conf/reader_support.hpp"
 
 // Slurm's own hostlists. They need neither a slurm.conf nor a controller.
 

@@ -50,7 +50,7 @@ Result<Status> run(const Call& call) {
     if (!text) return failure(fmt::format("{}: {}", path, text.error()));
     const auto devices = read_ibnetdiscover(*text, path);
     if (!devices) return failure(describe(devices.error()));
-    auto fabric = import_fabric(*devices, patterns_in(call), surroundings());
+    auto fabric = import_fabric(*devices, patterns_in(call), reader_support());
     if (fabric.switches.empty()) {
         return failure(fmt::format(
             "{}: {}", path,

@@ -54,18 +54,19 @@ tl::expected<std::string, std::string> read_input(const std::string& path) {
     return text;
 }
 
-const Surroundings& surroundings() {
-    static const Surroundings around{.read_file = read_input,
-                                     .expand =
-                                         [](std::string_view hostlist) {
-                                             return expand_hostlist(hostlist).map_error(
-                                                 [](const Error& why) { return why.message; });
-                                         },
-                                     .compress = compress_hostlist,
-                                     .suggest = suggest,
-                                     .includes_from_top_folder = ESP_INCLUDES_FROM_TOP_FOLDER != 0,
-                                     .max_switch_name = ESP_MAX_SWITCH_NAME};
-    return around;
+const ReaderSupport& reader_support() {
+    static const ReaderSupport support{
+        .read_file = read_input,
+        .expand =
+            [](std::string_view hostlist) {
+                return expand_hostlist(hostlist).map_error(
+                    [](const Error& why) { return why.message; });
+            },
+        .compress = compress_hostlist,
+        .suggest = suggest,
+        .includes_from_top_folder = ESP_INCLUDES_FROM_TOP_FOLDER != 0,
+        .max_switch_name = ESP_MAX_SWITCH_NAME};
+    return support;
 }
 
 Result<std::filesystem::path> find_slurm_conf() {
@@ -85,14 +86,14 @@ Result<std::filesystem::path> find_slurm_conf() {
 }
 
 Result<TopologyFile> load_topology(const std::string& path) {
-    auto file = read_topology_conf(path, surroundings());
+    auto file = read_topology_conf(path, reader_support());
     if (file.findings.errors() > 0) return failure(describe(file.findings.first_error()));
     return file;
 }
 
 std::string describe(const Finding& finding) {
     constexpr std::array labels{"", "warning: ", "note: "};
-    const auto& [file, line] = finding.place;
+    const auto& [file, line] = finding.where;
     return escaped(fmt::format("{}{}: {}{}", file, line > 0 ? fmt::format(":{}", line) : "",
                                labels.at(static_cast<int>(finding.severity)), finding.message));
 }

@@ -16,7 +16,7 @@ inline constexpr std::size_t max_input_bytes = std::size_t{256} << 20;
 tl::expected<std::string, std::string> read_input(const std::string& path);
 
 // Real files, and the Slurm that the program was built for.
-const Surroundings& surroundings();
+const ReaderSupport& reader_support();
 
 // $SLURM_CONF, or else the usual places. Other files of the site are beside it.
 Result<std::filesystem::path> find_slurm_conf();

@@ -35,7 +35,7 @@ std::uint32_t number_in(const Fields& fields, const char* key, std::uint32_t oth
 
 void store(const ConfLine& line, ConfFile& file) {
     for (const auto& each : line.settings) {
-        file.values[lowercase(each.key)] = {each.value, line.place};
+        file.values[lowercase(each.key)] = {each.value, line.where};
     }
 }
 
@@ -95,7 +95,7 @@ public:
         const bool is_default = lowercase(first.value) == "default";
         if (first.is("NodeName")) {
             auto fields = fields_of(line, node_defaults_);
-            if (!is_default) return add_nodes(fields, line.place);
+            if (!is_default) return add_nodes(fields, line.where);
             node_defaults_ = std::move(fields);
         } else if (first.is("PartitionName")) {
             (is_default ? partition_defaults_ : partitions_.emplace_back()) =
@@ -124,12 +124,12 @@ public:
     }
 
 private:
-    void add_nodes(const Fields& fields, const Place& place) {
+    void add_nodes(const Fields& fields, const FileLine& where) {
         const auto names = expand_hostlist(fields.at("nodename"));
-        if (!names) return conf_.findings.error(place, names.error().message);
+        if (!names) return conf_.findings.error(where, names.error().message);
         if (conf_.specs.size() + names->size() > max_nodes) {
             return conf_.findings.error(
-                place,
+                where,
                 fmt::format("more than {} nodes, which is the limit; check the ranges", max_nodes));
         }
         auto machine = machine_of(fields);
@@ -153,7 +153,7 @@ private:
             conf_.specs.push_back(spec);
             conf_.line_of_node.push_back(conf_.node_lines.size());
         }
-        conf_.node_lines.push_back(place);
+        conf_.node_lines.push_back(where);
     }
 
     std::vector<NodeId> nodes_in(const std::string& list) const {
@@ -232,7 +232,7 @@ bool ConfFile::lists(std::string_view key, std::string_view item) const {
 ConfFile read_conf_file(const std::filesystem::path& path) {
     ConfFile file;
     file.path = path;
-    file.readable = read_conf_lines(path, surroundings(), file.findings,
+    file.readable = read_conf_lines(path, reader_support(), file.findings,
                                     [&](const ConfLine& line) { store(line, file); });
     return file;
 }
@@ -242,7 +242,7 @@ SlurmConf read_slurm_conf(const std::filesystem::path& path) {
     conf.path = path;
     conf.features = std::make_shared<std::deque<std::string>>();
     Reader reader(conf);
-    conf.readable = read_conf_lines(path, surroundings(), conf.findings,
+    conf.readable = read_conf_lines(path, reader_support(), conf.findings,
                                     [&](const ConfLine& line) { reader.read(line); });
     reader.finish();
     if (conf.values.empty() && conf.findings.errors() == 0) {

@@ -16,7 +16,7 @@ namespace espalier::cli {
 
 struct ConfValue {
     std::string text;
-    Place place;
+    FileLine where;
 };
 
 // The lines of a file like cgroup.conf, by key in lower case. The last of a key counts.
@@ -39,7 +39,7 @@ struct SlurmConf : ConfFile {
     Inventory inventory;
     Particulars particulars;
     std::vector<NodeSpec> specs;  // by NodeId
-    std::vector<Place> node_lines;
+    std::vector<FileLine> node_lines;
     std::vector<std::uint32_t> line_of_node;  // by NodeId: a position in `node_lines`
     SchedulerSettings scheduler;
     std::string default_partition;

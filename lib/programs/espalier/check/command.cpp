@@ -28,7 +28,7 @@ void compare_nodes(const TopologyFile& file, const SlurmConf& conf, Findings& fi
             conf.node_lines[line],
             fmt::format("no switch lists {}, so Slurm cannot combine that with other nodes; "
                         "add it to a leaf in topology.conf",
-                        describe_nodes(names, surroundings())));
+                        describe_nodes(names, reader_support())));
     }
     for (std::size_t at = 0; at < file.switches.size(); ++at) {
         Names unknown;
@@ -37,14 +37,14 @@ void compare_nodes(const TopologyFile& file, const SlurmConf& conf, Findings& fi
             if (cabled.erase(name) > 0) unknown.push_back(name);
         }
         if (unknown.empty()) continue;
-        findings.warn(file.places[at],
+        findings.warn(file.defined_at[at],
                       fmt::format("slurm.conf does not define {}; correct or remove that",
-                                  describe_nodes(unknown, surroundings())));
+                                  describe_nodes(unknown, reader_support())));
     }
 }
 
 Findings check_topology(const std::string& path, const SlurmConf* conf) {
-    auto file = read_topology_conf(path, surroundings());
+    auto file = read_topology_conf(path, reader_support());
     Findings findings;
     if (conf != nullptr && !file.nodes.empty()) compare_nodes(file, *conf, findings);
     file.findings.append(findings);

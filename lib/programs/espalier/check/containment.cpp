@@ -15,8 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 struct PamUse {
-    std::optional<Place> adopt;
-    std::optional<Place> systemd;
+    std::optional<FileLine> adopt;
+    std::optional<FileLine> systemd;
 };
 
 std::vector<std::string> words_of(std::string_view line) {
@@ -33,15 +33,15 @@ PamUse read_pam(const fs::path& folder) {
     PamUse use;
     std::vector<std::string> files{folder / "sshd"};
     for (std::size_t at = 0; at < std::min(files.size(), max_included_files); ++at) {
-        Place place{files[at], 0};
-        const auto text = read_input(place.file).value_or("");
+        FileLine where{files[at], 0};
+        const auto text = read_input(where.file).value_or("");
         for (std::string_view rest = text; !rest.empty();) {
             const auto words = words_of(take_line(rest));
-            ++place.line;
+            ++where.line;
             for (std::size_t word = 0; word < words.size(); ++word) {
                 const auto name = fs::path(lowercase(words[word])).filename().native();
-                if (name == "pam_slurm_adopt.so") use.adopt = place;
-                if (name == "pam_systemd.so") use.systemd = place;
+                if (name == "pam_slurm_adopt.so") use.adopt = where;
+                if (name == "pam_systemd.so") use.systemd = where;
                 const bool includes = name.ends_with("include") || name == "substack";
                 if (!includes || word + 1 == words.size()) continue;
                 const auto file = (folder / words[word + 1]).native();
@@ -68,7 +68,7 @@ Containment check_containment(const SlurmConf& conf) {
     const auto need = [&](const ConfFile& file, const char* key, const char* item, bool is_list) {
         const auto now = file[key];
         const bool keeps = is_list && !now.text.empty() && !file.lists(key, "none");
-        result.needed.push_back({now.place.file,
+        result.needed.push_back({now.where.file,
                                  fmt::format("{}={}{}", key, keeps ? now.text + "," : "", item),
                                  !now.text.empty()});
     };
@@ -77,7 +77,7 @@ Containment check_containment(const SlurmConf& conf) {
     if (!result.site.contains_jobs) need(conf, "PrologFlags", "contain", true);
     if (!result.site.constrains_ram) need(cgroup, "ConstrainRAMSpace", "yes", false);
     if (const auto able = check_memory_site(result.site); !able) {
-        result.findings.note(conf["ProctrackType"].place,
+        result.findings.note(conf["ProctrackType"].where,
                              able.error().message + "; add that if you want the memory options");
     }
     return result;

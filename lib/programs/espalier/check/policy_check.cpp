@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "conf/surroundings.hpp"
+#include "conf/reader_support.hpp"
 #include "policy/policy_file.hpp"
 #include "programs/espalier/jobs/job.hpp"
 #include "programs/espalier/jobs/planning.hpp"
@@ -17,14 +17,14 @@ namespace {
 
 // From "FILE:LINE: cause; remedy".
 void add_error(std::string_view message, const std::string& path, Findings& findings) {
-    Place place{path, 0};
+    FileLine where{path, 0};
     if (const auto start = printable_path(path) + ":"; message.starts_with(start)) {
         message.remove_prefix(start.size());
         const auto digits = message.substr(0, message.find(':'));
-        place.line = parse_digits<int>(digits).value_or(0);
-        message.remove_prefix(std::min(message.size(), place.line > 0 ? digits.size() + 2 : 1));
+        where.line = parse_digits<int>(digits).value_or(0);
+        message.remove_prefix(std::min(message.size(), where.line > 0 ? digits.size() + 2 : 1));
     }
-    findings.error(place, std::string(message));
+    findings.error(where, std::string(message));
 }
 
 void advise(const Policy& policy, const SlurmConf& conf, const std::string& path,
@@ -114,11 +114,11 @@ PolicyCheck check_policy(const std::string& path, bool named, const SlurmConf* c
 
 Findings check_queue(const std::string& path, const Policy& policy) {
     Findings findings;
-    const Place place{path, policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
+    const FileLine where{path, policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
     const auto scene = live_scene("", &policy);
     const auto jobs = scene.and_then([](const Scene&) { return load_jobs(); });
     if (!jobs) {
-        findings.note(place,
+        findings.note(where,
                       "queued jobs were not checked against the pools: " + jobs.error().message);
         return findings;
     }
@@ -130,7 +130,7 @@ Findings check_queue(const std::string& path, const Policy& policy) {
         if (is_new) verdict->second = check_pools(*scene, verdict->first);
         if (verdict->second) continue;
         findings.warn(
-            place,
+            where,
             fmt::format("queued job {} ({}) would wait until it or the policy is changed: {}",
                         id_of(job), excerpt(text_of(job.name)), verdict->second.error().message));
     }

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct StackEntry {
-    Place place;
+    FileLine where;
     std::string kind;  // required or optional
     fs::path file;
 };
@@ -44,19 +44,19 @@ std::vector<StackEntry> read_plugstack(const fs::path& top, Findings& findings) 
     std::vector<std::string> files = matching_files(top);
     for (std::size_t at = 0; at < std::min(files.size(), max_included_files); ++at) {
         const auto file = files[at];
-        const auto text = read_conf_text(file, surroundings(), findings);
+        const auto text = read_conf_text(file, reader_support(), findings);
         if (!text) {
             findings.add(text.error());
             continue;
         }
-        Place place{file, 0};
+        FileLine where{file, 0};
         for (std::string_view rest = *text; !rest.empty();) {
             auto line = take_line(rest);
             line = line.substr(0, line.find('#'));
-            ++place.line;
+            ++where.line;
             const auto kind = take_word(line);
             const fs::path path = take_word(line);
-            if (path.filename() == "spank_espalier.so") entries.push_back({place, kind, path});
+            if (path.filename() == "spank_espalier.so") entries.push_back({where, kind, path});
             if (kind != "include") continue;
             for (auto& each : matching_files(fs::path(file).parent_path() / path)) {
                 if (std::ranges::count(files, each) == 0) files.push_back(std::move(each));
@@ -84,8 +84,8 @@ private:
     void need(const char* key, const std::string& value, const std::string& cause) {
         const auto now = conf_[key];
         const auto line = fmt::format("{}={}", key, value);
-        wiring_.findings.error(now.place, fmt::format("{}; write {}", cause, line));
-        wiring_.needed.push_back({now.place.file, line, !now.text.empty()});
+        wiring_.findings.error(now.where, fmt::format("{}; write {}", cause, line));
+        wiring_.needed.push_back({now.where.file, line, !now.text.empty()});
     }
 
     void check_plugin_dir() {
@@ -124,11 +124,11 @@ private:
     }
 
     // False after a finding. Slurm compares only the bits of `significant`.
-    bool check_version(const fs::path& file, const Place& place, std::uint32_t significant) {
+    bool check_version(const fs::path& file, const FileLine& where, std::uint32_t significant) {
         const auto built = plugin_version(file);
         if (built && ((*built ^ slurm_version_.value_or(*built)) & significant) == 0) return true;
         wiring_.findings.error(
-            place, !built
+            where, !built
                        ? fmt::format("{} is missing or damaged; reinstall Espalier", file.native())
                        : fmt::format("{} was built for Slurm {}, and Slurm {} will not load it; "
                                      "rebuild Espalier for that version and reinstall it",
@@ -142,7 +142,7 @@ private:
         if (ESP_HOOK_IN_TOPOLOGY)
             files.insert(files.end(), {"topology_tree.so", "topology_" ESP_PLAIN_TOPOLOGY ".so"});
         for (const auto* name : files) {
-            if (!check_version(ours_ / name, conf_["PluginDir"].place, UINT32_MAX)) return;
+            if (!check_version(ours_ / name, conf_["PluginDir"].where, UINT32_MAX)) return;
         }
     }
 
@@ -160,12 +160,12 @@ private:
         if (conf_.lists("TopologyPlugin", "tree")) return;
         const auto now = conf_["TopologyPlugin"];
         wiring_.findings.note(
-            now.place,
+            now.where,
             "without a switch tree there is no placement, but all else works; for "
             "it, write a topology.conf and TopologyPlugin=topology/tree");
         std::error_code missing;
         if (now.text.empty() && fs::exists(conf_.beside("topology.conf"), missing)) {
-            wiring_.needed.push_back({now.place.file, "TopologyPlugin=topology/tree"});
+            wiring_.needed.push_back({now.where.file, "TopologyPlugin=topology/tree"});
         }
     }
 
@@ -199,15 +199,15 @@ private:
         }
         const auto& entry = entries.front();
         if (entry.kind != "required" && entry.kind != "optional") {
-            wiring_.findings.error(entry.place, fmt::format("the line starts with '{}'; write: {}",
+            wiring_.findings.error(entry.where, fmt::format("the line starts with '{}'; write: {}",
                                                             excerpt(entry.kind), line));
         }
         if (entries.size() > 1) {
-            wiring_.findings.error(entries[1].place,
+            wiring_.findings.error(entries[1].where,
                                    "spank_espalier.so is listed twice; remove this line");
         }
         constexpr std::uint32_t major_and_minor = 0xffff00;
-        check_version(ours_ / entry.file, entry.place, major_and_minor);
+        check_version(ours_ / entry.file, entry.where, major_and_minor);
     }
 
     const SlurmConf& conf_;

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
-#include "conf/surroundings.hpp"
+#include "conf/reader_support.hpp"
 #include "programs/espalier/jobs/job.hpp"
 #include "programs/espalier/jobs/planning.hpp"
 #include "programs/espalier/map/picture.hpp"

@@ -13,7 +13,7 @@ namespace espalier {
 using Names = std::vector<std::string>;
 
 // What the file readers need from outside. Errors read "cause; remedy".
-struct Surroundings {
+struct ReaderSupport {
     std::function<tl::expected<std::string, std::string>(const std::string& path)> read_file;
     std::function<tl::expected<Names, std::string>(std::string_view hostlist)> expand;
     std::function<std::string(std::span<const std::string>)> compress;
