@@ -19,7 +19,7 @@ namespace {
 
 // A caller may have left its streams non-blocking. False for an error that waiting does not cure.
 bool may_retry(int descriptor, short event) {
-    pollfd wanted{descriptor, event, 0};
+    pollfd wanted{.fd = descriptor, .events = event, .revents = 0};
     return errno == EINTR || (errno == EAGAIN && (poll(&wanted, 1, -1) >= 0 || errno == EINTR));
 }
 
@@ -55,7 +55,7 @@ Result<Child> start(std::vector<std::string> arguments) {
     posix_spawnattr_setflags(&settings,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
-    Child child{-1, pipes[0][1], pipes[1][0], pipes[2][0]};
+    Child child{.pid = -1, .input = pipes[0][1], .output = pipes[1][0], .errors = pipes[2][0]};
     const auto argv = pointers_to(arguments);
     const int error = posix_spawnp(&child.pid, argv[0], &actions, &settings, argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);

@@ -50,7 +50,9 @@ Result<void> Alarms::subscribe(const Cgroup& group, const char* file,
 }
 
 pollfd Alarms::source() const {
-    return {source_.get(), static_cast<short>(version_ == CgroupVersion::v1 ? POLLIN : POLLPRI), 0};
+    return {.fd = source_.get(),
+            .events = static_cast<short>(version_ == CgroupVersion::v1 ? POLLIN : POLLPRI),
+            .revents = 0};
 }
 
 Alarms::Event Alarms::take() {

@@ -20,7 +20,7 @@ struct Assignment {
     std::uint64_t request_mb = 0;
     std::uint64_t node_mb = 0;
     pid_t stepd = 0;        // of the extern step
-    pid_t placeholder = 0;  // that step's task, which sleeps until the job ends
+    pid_t placeholder = 0;  // that step's task, which sleeps until the job ends; 0 if it has none
 
     std::uint32_t whole_job() const { return leader != 0 ? leader : job; }
 };

@@ -87,7 +87,7 @@ Result<Descriptor> declare_presence(uid_t user) {
     return file;
 }
 
-void note_start_of_leftovers(int presence) {
+void set_start_of_leftovers(int presence) {
     const auto now = std::time(nullptr);
     if (!start_of_leftovers(presence)) std::ignore = pwrite(presence, &now, sizeof now, 0);
 }

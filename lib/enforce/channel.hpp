@@ -32,8 +32,9 @@ Result<std::string> ask_watcher(const std::string& path, WatcherRequest request)
 // A file on which each job of the user on this host holds a shared lock.
 Result<Descriptor> declare_presence(uid_t user);
 
-// That file also holds when the first job began whose shared memory is yet to be removed.
-void note_start_of_leftovers(int presence);
+// That file also holds the start of the earliest job whose shared memory is yet to be removed. The
+// first call sets that to now.
+void set_start_of_leftovers(int presence);
 std::optional<std::time_t> start_of_leftovers(int presence);
 
 }  // namespace espalier::enforce

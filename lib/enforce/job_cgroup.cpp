@@ -94,10 +94,10 @@ std::vector<pid_t> Cgroup::pids() const {
     return pids;
 }
 
-Result<Cgroup> job_cgroup_of(std::string_view membership, const fs::path& root) {
+Result<Cgroup> job_cgroup_of(std::string_view cgroups, const fs::path& root) {
     auto version = CgroupVersion::v2;
     std::string_view name;
-    for (const auto line : split(membership, '\n')) {
+    for (const auto line : split(cgroups, '\n')) {
         const auto fields = split(line, ':');
         if (fields.size() < 3) continue;
         const bool on_v1 = std::ranges::count(split(fields[1], ','), "memory") > 0;
@@ -124,8 +124,10 @@ std::vector<StepCgroup> steps_of(const Cgroup& job) {
         if (!name.starts_with(step_prefix)) continue;
         const auto whole = job.child(name);
         // The components of a heterogeneous step are step_0+0, step_0+1 and so on.
-        steps.push_back({name.substr(0, name.find('+')).substr(step_prefix.size()), whole,
-                         job.version() == CgroupVersion::v1 ? whole : whole.child("user")});
+        steps.push_back(
+            {.id = name.substr(0, name.find('+')).substr(step_prefix.size()),
+             .whole = whole,
+             .limited = job.version() == CgroupVersion::v1 ? whole : whole.child("user")});
     }
     std::ranges::sort(steps, {}, &StepCgroup::id);
     return steps;

@@ -54,7 +54,7 @@ struct StepCgroup {
 };
 
 // The job's cgroup, from the /proc/PID/cgroup of its extern step's slurmstepd.
-Result<Cgroup> job_cgroup_of(std::string_view membership, const std::filesystem::path& root);
+Result<Cgroup> job_cgroup_of(std::string_view cgroups, const std::filesystem::path& root);
 
 std::vector<StepCgroup> steps_of(const Cgroup& job);
 

@@ -39,8 +39,9 @@ std::vector<Process> victims_in(std::string_view log, const std::filesystem::pat
         for (const auto* key : {"anon-rss:", "file-rss:", "shmem-rss:"}) {
             kilobytes += last_number(line, key);
         }
-        victims.push_back(
-            {ours, std::string(line.substr(0, end).substr(begin + lead.size())), kilobytes << 10});
+        victims.push_back({.pid = ours,
+                           .name = std::string(line.substr(0, end).substr(begin + lead.size())),
+                           .resident = kilobytes << 10});
     }
     return victims;
 }
@@ -53,13 +54,13 @@ std::string KernelLog::news() const {
     std::string text;
     std::array<char, 8192> buffer{};
     while (log_) {
-        // Each read gives one record; EPIPE tells of records that were overwritten.
+        // Each read gives one entry; EPIPE tells of entries that were overwritten.
         const auto length = read(log_.get(), buffer.data(), buffer.size());
         if (length < 0 && errno == EPIPE) continue;
         if (length <= 0) break;
-        const std::string_view record(buffer.data(), length);
-        if (record.find(summary_mark) != record.npos || record.find(victim_mark) != record.npos) {
-            text += record;
+        const std::string_view entry(buffer.data(), length);
+        if (entry.find(summary_mark) != entry.npos || entry.find(victim_mark) != entry.npos) {
+            text += entry;
         }
     }
     return text;

@@ -8,7 +8,8 @@ namespace {
 
 using Hit = OomFact::Hit;
 
-// A refused charge is not counted, and may be a huge page; an old kernel keeps no peak at all.
+// Whether the cgroup's peak has come to its limit. The peak stays a little below: the allocation
+// that the kernel refused is not in it, and may be a huge page. An old kernel keeps no peak at all.
 bool came_to(const Cgroup& group, Bytes limit) {
     constexpr Bytes huge_page = Bytes{2} << 20;
     return group.peak().value_or(limit) + 2 * huge_page >= limit - limit / 50;
@@ -61,8 +62,12 @@ OomFact diagnose(const std::string& node, const Cgroup& job, const StepCgroup& s
     // A job does not go on without its script.
     const auto ended = rule == OnOom::step && step.id == "batch" ? OnOom::job : rule;
     const auto fact = [&](Hit hit, const Cgroup& group, Bytes limit) {
-        return OomFact{
-            node, step.id, hit, megabytes(limit), megabytes(group.peak().value_or(limit)), ended};
+        return OomFact{.node = node,
+                       .step = step.id,
+                       .hit = hit,
+                       .limit_mb = megabytes(limit),
+                       .peak_mb = megabytes(group.peak().value_or(limit)),
+                       .ended = ended};
     };
     const auto job_limit = job.limit().value_or(0);
     const auto step_limit = step.limited.limit().value_or(job_limit);

@@ -14,9 +14,10 @@ std::vector<Process> read_processes(const std::vector<pid_t>& pids,
         const auto status = kernel_text(proc / std::to_string(pid) / "status");
         const auto user = number_after(status, "Uid:");
         if (!user || !status.starts_with(name_key)) continue;
-        Process process{pid, status.substr(0, status.find('\n')).substr(name_key.size()),
-                        number_after(status, "VmRSS:").value_or(0) << 10,
-                        static_cast<uid_t>(*user)};
+        Process process{.pid = pid,
+                        .name = status.substr(0, status.find('\n')).substr(name_key.size()),
+                        .resident = number_after(status, "VmRSS:").value_or(0) << 10,
+                        .user = static_cast<uid_t>(*user)};
         const auto mask = word_after(status, "SigCgt:");
         std::from_chars(mask.data(), mask.data() + mask.size(), process.caught_signals, 16);
         processes.push_back(std::move(process));

@@ -11,7 +11,7 @@ namespace espalier::enforce {
 
 struct Process {
     pid_t pid = 0;
-    std::string name = {};  // its own choice of text
+    std::string name = {};  // any text that the process chose
     Bytes resident = 0;
     uid_t user = 0;
     std::uint64_t caught_signals = 0;

@@ -24,7 +24,7 @@ constexpr std::size_t processes_shown = 4;
 
 }  // namespace
 
-Watch::Watch(const Assignment& job, std::string node, Cgroup cgroup, Surroundings& slurm,
+Watch::Watch(const Assignment& job, std::string node, Cgroup cgroup, SlurmCalls& slurm,
              Alarms alarms)
     : job_(job),
       node_(std::move(node)),
@@ -36,7 +36,7 @@ Watch::Watch(const Assignment& job, std::string node, Cgroup cgroup, Surrounding
 }
 
 Result<Watch> Watch::begin(const Assignment& job, std::string node, const Cgroup& cgroup,
-                           Surroundings& slurm) {
+                           SlurmCalls& slurm) {
     if (!cgroup.kills() || !cgroup.limit()) {
         return failure(fmt::format(
             "{} has no memory limit, or no count of kills; that takes ConstrainRAMSpace=yes on "
@@ -106,7 +106,8 @@ void Watch::attend() {
     check_level();
     check_adopted();
     hasten_end();
-    // Steps that are about to exit wait for the watcher, and so for this.
+    // A step whose task has exited waits for the watcher's answer. This pause thus keeps the job
+    // alive until the message has reached its error output.
     if (std::exchange(just_told_, false)) std::this_thread::sleep_for(delivery_time);
 }
 
@@ -131,21 +132,22 @@ void Watch::find_kills() {
 
 void Watch::handle_kill(const StepCgroup& step) {
     const auto fact = diagnose(node_, cgroup_, step, job_.rules.on_oom);
-    // The first completion of a job is the one recorded, so no launcher may pass the death on.
+    // slurmctld keeps the first reason for a job's end that it hears. So all processes are stopped
+    // before a launcher can notice the death and exit with an error of its own.
     if (fact.ended == OnOom::job) send(SIGSTOP, cgroup_);
     look_at_processes();
     for (auto& victim : victims_in(kernel_log_.news(), cgroup_.name())) {
         sightings_.push_back(std::move(victim));
     }
     // The controller takes neither facts nor messages for a job that has ended.
-    if (kills_recorded_++ < max_kill_facts || fact.ended == OnOom::job) {
-        succeeded(slurm_->record({.kills = {fact}}), "record the kill in SystemComment");
+    if (kills_sent_++ < max_kill_facts || fact.ended == OnOom::job) {
+        succeeded(slurm_->send_facts({.kills = {fact}}), "record the kill in SystemComment");
     }
     tell(explain_kill(fact, holders(), job_));
     sightings_.clear();
 
     if (fact.ended == OnOom::job) {
-        record_peak();
+        send_peak();
         end_job();
         grace_ends_ = Clock::now() + grace;
     } else if (fact.ended == OnOom::step) {
@@ -186,26 +188,27 @@ void Watch::check_level() {
     tell(explain_warning(node_, held, limit_, holders()));
 }
 
-// Nothing tells of the exit of a process that was adopted into the extern step.
+// Peaks are sent when a task exits, and no hook tells of the exit of a process that was adopted
+// into the extern step. So for those the peak is sent whenever it has grown.
 void Watch::check_adopted() {
     constexpr Bytes noise = Bytes{4} << 20;
     if (!job_.rules.report) return;
     const auto peak = cgroup_.child("step_extern").peak().value_or(0);
     if (adopted_peak_ && peak <= *adopted_peak_ + *adopted_peak_ / 20 + noise) return;
-    if (peak > noise) record_peak();
+    if (peak > noise) send_peak();
     adopted_peak_ = peak;
 }
 
-void Watch::record_peak() {
+void Watch::send_peak() {
     const auto bytes = job_.rules.report ? cgroup_.peak() : std::nullopt;
     if (!bytes) return;
-    const PeakFact peak{node_, megabytes(*bytes), job_.request_mb};
-    if (std::exchange(recorded_peak_, peak) == peak || slurm_->record({.peaks = {peak}})) return;
+    const PeakFact peak{.node = node_, .peak_mb = megabytes(*bytes), .request_mb = job_.request_mb};
+    if (std::exchange(sent_peak_, peak) == peak || slurm_->send_facts({.peaks = {peak}})) return;
     undelivered_.push_back(report_lines({peak}, 1).front());
 }
 
 Lines Watch::task_exited() {
-    record_peak();
+    send_peak();
     return std::exchange(undelivered_, {});
 }
 
@@ -214,11 +217,11 @@ Lines Watch::script_exited() {
     const bool others_may_end_it =
         job_.leader != 0 || (job_.rules.on_oom == OnOom::job && job_.nodes > 1);
     if (!job_.rules.report && !others_may_end_it) return own;
-    auto state = slurm_->read_job().value_or(JobState{});
+    auto state = slurm_->read_job().value_or(MemoryStatus{});
     if (state.out_of_memory && ending_ == Ending::no) std::this_thread::sleep_for(delivery_time);
     // If the controller did not take this node's last peak, `own` has it.
-    if (!own.empty() && recorded_peak_) {
-        const auto line = report_lines({*recorded_peak_}, 1).front();
+    if (!own.empty() && sent_peak_) {
+        const auto line = report_lines({*sent_peak_}, 1).front();
         if (own.back() == line) {
             std::erase_if(state.peaks, [&](const PeakFact& each) { return each.node == node_; });
             state.nodes -= std::min<std::size_t>(state.nodes, 1);
@@ -234,13 +237,13 @@ void Watch::job_is_ending() {
         grace_ends_ = Clock::now() + grace;
 }
 
-// Slurm gives a process that traps SIGTERM all of KillWait. Only a node that has one asks why the
-// job ended.
+// Slurm gives a process that traps SIGTERM all of KillWait; in a job that ended for memory it is
+// killed now. To spare the controller, only a node that still has processes asks why the job ended.
 void Watch::hasten_end() {
     if (!grace_ends_ || Clock::now() < *grace_ends_) return;
     if (ending_ == Ending::no) {
         if (processes_in(cgroup_).empty() ||
-            !slurm_->read_job().value_or(JobState{}).out_of_memory) {
+            !slurm_->read_job().value_or(MemoryStatus{}).out_of_memory) {
             grace_ends_.reset();
             return;
         }
@@ -268,7 +271,7 @@ void Watch::send(int signal, const Cgroup& group) const {
 }
 
 Holders Watch::holders() const {
-    return {largest(sightings_, processes_shown), cgroup_.shared()};
+    return {.largest = largest(sightings_, processes_shown), .shared = cgroup_.shared()};
 }
 
 void Watch::tell(const Lines& lines) {

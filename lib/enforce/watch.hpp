@@ -7,7 +7,7 @@
 #include "enforce/alarms.hpp"
 #include "enforce/kernel_log.hpp"
 #include "enforce/messages.hpp"
-#include "enforce/surroundings.hpp"
+#include "enforce/slurm_calls.hpp"
 
 namespace espalier::enforce {
 
@@ -16,11 +16,11 @@ namespace espalier::enforce {
 class Watch {
 public:
     static Result<Watch> begin(const Assignment& job, std::string node, const Cgroup& cgroup,
-                               Surroundings& slurm);
+                               SlurmCalls& slurm);
 
     pollfd source() const { return alarms_.source(); }
 
-    // Unset while only the kernel can have news.
+    // How long the owner may wait before the next attend(). Unset: until the kernel has news.
     std::optional<std::chrono::milliseconds> patience() const;
 
     // Deals with every kill that the kernel has counted so far.
@@ -39,8 +39,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    Watch(const Assignment& job, std::string node, Cgroup cgroup, Surroundings& slurm,
-          Alarms alarms);
+    Watch(const Assignment& job, std::string node, Cgroup cgroup, SlurmCalls& slurm, Alarms alarms);
 
     void add_alarms(const Cgroup& group, Bytes limit);
     void set_warning_level();
@@ -51,7 +50,7 @@ private:
     void end_job();
     void check_level();
     void check_adopted();
-    void record_peak();
+    void send_peak();
     void hasten_end();
 
     std::vector<Process> processes_in(const Cgroup& group) const;
@@ -63,13 +62,13 @@ private:
     Assignment job_;
     std::string node_;
     Cgroup cgroup_;
-    Surroundings* slurm_;
+    SlurmCalls* slurm_;
     Alarms alarms_;
     KernelLog kernel_log_;
     Bytes limit_;
 
     std::map<std::filesystem::path, std::uint64_t> kills_by_step_;
-    std::size_t kills_recorded_ = 0;
+    std::size_t kills_sent_ = 0;
     std::optional<Clock::time_point> danger_began_;
     std::vector<Process> sightings_;
     Clock::time_point last_look_;
@@ -78,7 +77,7 @@ private:
 
     std::optional<Bytes> warning_level_;  // unset once the warning is given
     std::optional<std::chrono::milliseconds> next_sample_;
-    std::optional<PeakFact> recorded_peak_;
+    std::optional<PeakFact> sent_peak_;
     std::optional<Bytes> adopted_peak_;
 
     enum class Ending { no, unconfirmed, confirmed };

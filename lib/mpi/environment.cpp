@@ -11,15 +11,16 @@
 namespace espalier {
 namespace {
 
-// Not SLURM_*: --export=NONE must drop the notes along with the changes.
-constexpr std::string_view set_note = "ESPALIER_SET_";
-constexpr std::string_view added_note = "ESPALIER_ADDED_";
+// Each change leaves a trace in a variable of its own, by which it can be undone. These are not
+// named SLURM_*, since --export=NONE must drop the traces along with the changes.
+constexpr std::string_view set_trace = "ESPALIER_SET_";
+constexpr std::string_view added_trace = "ESPALIER_ADDED_";
 
 // What shells search when PATH is not set.
 constexpr std::string_view default_path = "/usr/local/bin:/usr/bin:/bin";
 
-std::string note_for(std::string_view note, std::string_view name) {
-    return fmt::format("{}{}", note, name);
+std::string trace_for(std::string_view trace, std::string_view name) {
+    return fmt::format("{}{}", trace, name);
 }
 
 // An empty entry would mean the working directory.
@@ -43,14 +44,14 @@ void take_out(Environment& environment, const std::string& name, std::string_vie
     }
 }
 
-// Removes the notes of one kind, and returns them by the name of the variable that they are about.
-Environment take_notes(Environment& environment, std::string_view note) {
-    Environment notes;
-    for (auto at = environment.lower_bound(note);
-         at != environment.end() && at->first.starts_with(note); at = environment.erase(at)) {
-        notes.emplace(at->first.substr(note.size()), at->second);
+// Removes the traces of one kind, and returns them by the name of the variable that they are about.
+Environment take_traces(Environment& environment, std::string_view trace) {
+    Environment traces;
+    for (auto at = environment.lower_bound(trace);
+         at != environment.end() && at->first.starts_with(trace); at = environment.erase(at)) {
+        traces.emplace(at->first.substr(trace.size()), at->second);
     }
-    return notes;
+    return traces;
 }
 
 }  // namespace
@@ -77,23 +78,23 @@ void apply_edits(const EnvironmentEdits& edits, Environment& environment) {
         if (kind == EnvironmentEdit::Kind::prepend) {
             if (name == "PATH") environment.emplace(name, default_path);
             put_first(environment[name], value);
-            put_first(environment[note_for(added_note, name)], value);
+            put_first(environment[trace_for(added_trace, name)], value);
         } else if (kind == EnvironmentEdit::Kind::replace || !environment.contains(name)) {
-            environment[name] = environment[note_for(set_note, name)] = value;
+            environment[name] = environment[trace_for(set_trace, name)] = value;
         }
     }
 }
 
 bool was_edited(const Environment& environment, std::string_view name) {
-    return environment.contains(note_for(set_note, name)) ||
-           environment.contains(note_for(added_note, name));
+    return environment.contains(trace_for(set_trace, name)) ||
+           environment.contains(trace_for(added_trace, name));
 }
 
 void undo_edits(Environment& environment) {
-    for (const auto& [name, value] : take_notes(environment, set_note)) {
+    for (const auto& [name, value] : take_traces(environment, set_trace)) {
         if (value_in(environment, name) == value) environment.erase(name);
     }
-    for (const auto& [name, added] : take_notes(environment, added_note)) {
+    for (const auto& [name, added] : take_traces(environment, added_trace)) {
         take_out(environment, name, added);
     }
 }

@@ -32,7 +32,7 @@ Environment read_environment(const char* const* entries);
 
 std::optional<std::string> value_in(const Environment& environment, std::string_view name);
 
-// Also notes each change in the environment itself, for undo_edits.
+// Also leaves a trace of each change in the environment itself, for undo_edits.
 void apply_edits(const EnvironmentEdits& edits, Environment& environment);
 
 bool was_edited(const Environment& environment, std::string_view name);

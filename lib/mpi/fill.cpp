@@ -46,7 +46,10 @@ std::optional<Fill> decode_fill(std::string_view text) {
     const auto nodes = parse_digits<unsigned>(fields[1]);
     const auto cpus_per_task = parse_digits<unsigned>(fields[2]);
     if (!tasks || !nodes || !cpus_per_task) return std::nullopt;
-    return Fill{*tasks, *nodes, *cpus_per_task, std::string(fields[3])};
+    return Fill{.tasks = *tasks,
+                .nodes = *nodes,
+                .cpus_per_task = *cpus_per_task,
+                .tasks_per_node = std::string(fields[3])};
 }
 
 EnvironmentEdits fill_environment(const Fill& fill) {

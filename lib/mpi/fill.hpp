@@ -12,7 +12,7 @@
 
 namespace espalier {
 
-// In which the controller tells the job's commands, once it has nodes.
+// The variable in which the controller gives the job's commands its Fill, once it has nodes.
 inline constexpr const char* fill_variable = "SLURM_ESPALIER_FILL";
 
 // What a job has of one node.

@@ -95,7 +95,8 @@ EnvironmentEdits job_environment(const MpiStack& stack, const fs::path& plugin_d
     auto edits = shell_environment(stack, plugin_dir);
     edits.push_back({Kind::replace, stack_name_variable, stack.name});
     edits.push_back({Kind::suggest, "SLURM_MPI_TYPE", stack.pmi});
-    // Not Hydra's variables for this: it would give srun's arguments to the program they name.
+    // Hydra finds espalier-rsh as the ssh in PATH. Its variables for naming a launcher will not do:
+    // it would give srun's arguments to the program that they name.
     edits.push_back({Kind::prepend, "PATH", launchers});
     if (stack.kind != MpiKind::openmpi) return edits;
 

@@ -10,7 +10,7 @@
 
 namespace espalier {
 
-// In which the controller tells a job's commands its stack, once the job has nodes.
+// The variable in which the controller gives a job's commands its stack, once the job has nodes.
 inline constexpr const char* stack_variable = "SLURM_ESPALIER_MPI";
 
 // Holds the stack's name once job_environment has been applied.

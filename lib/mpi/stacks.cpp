@@ -78,13 +78,13 @@ Result<StackChoice> choose_stack(const MpiRules& rules, const StackWishes& wishe
     if (wishes.option) {
         const auto stack = find_stack(rules, *wishes.option);
         if (!stack) return failure("--mpi-stack: " + stack.error().message);
-        return StackChoice{*stack, *stack == nullptr};
+        return StackChoice{.stack = *stack, .opted_out = *stack == nullptr};
     }
     StackChoice choice;
     // At a site with no stacks, the file belongs to another tool.
     if (wishes.selector && !rules.stacks.empty()) {
         const auto stack = find_stack(rules, *wishes.selector);
-        if (stack) return StackChoice{*stack, *stack == nullptr};
+        if (stack) return StackChoice{.stack = *stack, .opted_out = *stack == nullptr};
         choice.warning = "warning: ~/.mpi-selector is ignored: " + stack.error().message;
     }
     for (const auto& partition : wishes.partitions) {

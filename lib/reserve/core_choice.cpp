@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t depths = 8;
 
 // The domains left split, by depth; then those touched, by depth.
-using Cost = std::array<std::uint32_t, 2 * depths>;
+using Fragmentation = std::array<std::uint32_t, 2 * depths>;
 
 std::uint32_t count_free(const std::vector<bool>& free, CoreRange range) {
     std::uint32_t count = 0;
@@ -26,7 +26,8 @@ class Choices {
 public:
     Choices(const Domain& domain, const std::vector<bool>& free, CoreRange within,
             std::uint32_t most)
-        : open_{std::max(domain.cores.first, within.first), std::min(domain.cores.end, within.end)},
+        : open_{.first = std::max(domain.cores.first, within.first),
+                .end = std::min(domain.cores.end, within.end)},
           costs_(domain.parts.empty() ? std::min(most, count_free(free, open_)) + 1 : 1) {
         for (const auto& part : domain.parts) add(Choices(part, free, within, most), most);
         const auto depth = std::min(domain.depth, depths - 1);
@@ -53,11 +54,11 @@ public:
 private:
     void add(Choices part, std::uint32_t most) {
         const auto size = std::min<std::size_t>(most + 1, costs_.size() + part.costs_.size() - 1);
-        std::vector<Cost> best(size, Cost{UINT32_MAX});
+        std::vector<Fragmentation> best(size, Fragmentation{UINT32_MAX});
         auto& from_part = from_part_.emplace_back(size);
         for (std::uint32_t here = 0; here < part.costs_.size(); ++here) {
             for (std::size_t before = 0; before < costs_.size() && here + before < size; ++before) {
-                Cost cost{};
+                Fragmentation cost{};
                 std::ranges::transform(costs_[before], part.costs_[here], cost.begin(),
                                        std::plus{});
                 if (best[here + before] < cost) continue;
@@ -70,7 +71,7 @@ private:
     }
 
     CoreRange open_;
-    std::vector<Cost> costs_;  // by number of cores
+    std::vector<Fragmentation> costs_;  // by number of cores
     std::vector<Choices> parts_;
     // By part, and by the number of cores taken from it and those before it.
     std::vector<std::vector<std::uint32_t>> from_part_;
@@ -91,7 +92,7 @@ struct Quota {
     std::uint32_t cores = 0;
 };
 
-// Each core goes where there are fewest for each device, so no place has two before all have one.
+// Each core goes where there are fewest for each device, so no area has two before all have one.
 std::map<CoreRange, Quota> share_out(std::uint32_t count, const std::vector<CoreRange>& devices,
                                      const std::vector<bool>& free) {
     std::map<CoreRange, Quota> quotas;
@@ -114,18 +115,18 @@ std::map<CoreRange, Quota> share_out(std::uint32_t count, const std::vector<Core
 std::vector<std::uint32_t> choose_cores(const Domain& machine, std::vector<bool> free,
                                         std::uint32_t count, std::span<const CoreRange> devices) {
     const auto free_before = free;
-    std::vector<CoreRange> places(devices.begin(), devices.end());
-    if (places.empty()) places.push_back(machine.cores);
+    std::vector<CoreRange> areas(devices.begin(), devices.end());
+    if (areas.empty()) areas.push_back(machine.cores);
     count = std::min(count, count_free(free, machine.cores));
     while (count > 0) {
-        const auto quotas = share_out(count, places, free);
-        for (const auto& [place, quota] : quotas) {
-            const auto taken = std::min(quota.cores, count_free(free, place));
-            Choices(machine, free, place, taken).take(taken, free);
+        const auto quotas = share_out(count, areas, free);
+        for (const auto& [area, quota] : quotas) {
+            const auto taken = std::min(quota.cores, count_free(free, area));
+            Choices(machine, free, area, taken).take(taken, free);
             count -= taken;
         }
         if (!quotas.empty()) continue;
-        for (auto& place : places) place = around(machine, place);
+        for (auto& area : areas) area = around(machine, area);
     }
     std::vector<std::uint32_t> cores;
     for (std::uint32_t core = 0; core < free.size(); ++core) {

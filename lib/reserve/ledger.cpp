@@ -23,7 +23,9 @@ void Ledger::charge(std::uint32_t job, std::size_t pool, bool confined,
         auto& charged = by_node_[index_of(holding.node)];
         charged.resize(division->shares.size());
         charges.push_back(
-            {holding.node, at, std::min(holding.memory_mb, share->memory_mb - charged[at])});
+            {.node = holding.node,
+             .share = at,
+             .memory_mb = std::min(holding.memory_mb, share->memory_mb - charged[at])});
         charged[at] += charges.back().memory_mb;
     }
     std::ranges::sort(charges, {}, &Charge::node);

@@ -30,17 +30,21 @@ std::optional<Mismatch> first_mismatch(const PoolSpec& pool,
         return fmt::format("has {} {}", kind, shown);
     };
     if (lacks(pool.partitions, job.partition)) {
-        return Mismatch{"partitions", &pool.partitions, has("partition", job.partition)};
+        return Mismatch{.selector = "partitions",
+                        .wanted = &pool.partitions,
+                        .got = has("partition", job.partition)};
     }
-    if (lacks(pool.qos, job.qos)) return Mismatch{"qos", &pool.qos, has("QOS", job.qos)};
+    if (lacks(pool.qos, job.qos))
+        return Mismatch{.selector = "qos", .wanted = &pool.qos, .got = has("QOS", job.qos)};
     if (lacks(pool.accounts, job.account)) {
-        return Mismatch{"accounts", &pool.accounts, has("account", job.account)};
+        return Mismatch{
+            .selector = "accounts", .wanted = &pool.accounts, .got = has("account", job.account)};
     }
     if (!pool.users.empty() && std::ranges::count(user_ids, job.user) == 0) {
-        return Mismatch{"users", &pool.users, "is another user's"};
+        return Mismatch{.selector = "users", .wanted = &pool.users, .got = "is another user's"};
     }
     if (!pool.gres.empty() && std::ranges::find_first_of(job.gres, pool.gres) == job.gres.end()) {
-        return Mismatch{"gres", &pool.gres, "asks for none of that"};
+        return Mismatch{.selector = "gres", .wanted = &pool.gres, .got = "asks for none of that"};
     }
     return std::nullopt;
 }

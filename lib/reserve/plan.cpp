@@ -19,21 +19,25 @@ struct Kinds {
 };
 
 Kinds sort_into_kinds(const std::vector<Machine>& nodes, const Particulars& particulars) {
-    const auto shape = [&](NodeId id) {
+    const auto essentials = [&](NodeId id) {
         const auto& node = nodes[index_of(id)];
         const auto& for_gpus = particulars.gpu_cores_of(id);
         return std::tie(node.sockets, node.cores_per_socket, node.memory_mb, node.specialised_cores,
                         for_gpus.count, for_gpus.cores);
     };
-    const auto before = [&](NodeId one, NodeId other) { return shape(one) < shape(other); };
+    const auto before = [&](NodeId one, NodeId other) {
+        return essentials(one) < essentials(other);
+    };
     std::map<NodeId, std::size_t, decltype(before)> known(before);
     Kinds kinds;
     for (std::uint32_t at = 0; at < nodes.size(); ++at) {
         const auto& node = nodes[at];
         const auto [entry, is_new] = known.try_emplace(NodeId{at}, known.size());
         if (is_new) {
-            kinds.divisions.push_back(
-                {node.sockets * node.cores_per_socket, node.specialised_cores, node.memory_mb, {}});
+            kinds.divisions.push_back({.cores = node.sockets * node.cores_per_socket,
+                                       .specialised_cores = node.specialised_cores,
+                                       .memory_mb = node.memory_mb,
+                                       .shares = {}});
         }
         kinds.by_node.push_back(entry->second);
     }
@@ -111,7 +115,7 @@ PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
         check_partitions_on(pool, nodes, inventory, particulars, problems);
         ShareMaker maker(pools, at, inventory, problems);
         lay(maker, nodes, inventory, particulars, kinds);
-        maker.report();
+        maker.add_problems();
         drop_unused(kinds);
     }
 

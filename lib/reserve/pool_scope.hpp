@@ -7,7 +7,7 @@
 
 namespace espalier {
 
-// Notes a problem with one of a pool's keys.
+// Adds a problem with one of a pool's keys.
 void complain(const PoolSpec& pool, const std::string& key, std::string_view message,
               std::vector<PoolProblem>& problems);
 

@@ -8,7 +8,7 @@
 namespace espalier {
 namespace {
 
-// Every job of its partitions is confined to it, or to a pool before it.
+// Whether every job of the pool's partitions is confined to it, or to a pool before it.
 bool owns_partitions(const PoolSpec& pool) {
     return pool.confine && !pool.on_request && pool.qos.empty() && pool.accounts.empty() &&
            pool.users.empty() && pool.gres.empty();

@@ -79,7 +79,9 @@ std::optional<Share> ShareMaker::share_of(const Machine& node, const GpuCores& f
         if (!memory_fits(node, division, memory_mb)) return std::nullopt;
     }
     for (const auto& share : division.shares) strike(free, share.cores);
-    return Share{position_, cores_on(node, for_gpus, division, std::move(free)), memory_mb};
+    return Share{.pool = position_,
+                 .cores = cores_on(node, for_gpus, division, std::move(free)),
+                 .memory_mb = memory_mb};
 }
 
 bool ShareMaker::cores_fit(const Machine& node, const Division& division, std::uint32_t usable) {
@@ -93,15 +95,18 @@ bool ShareMaker::cores_fit(const Machine& node, const Division& division, std::u
     if (node.threads_per_core > 1)
         size += fmt::format(", of {} threads each", node.threads_per_core);
     if (pool_.cores > usable) {
-        note(Cause::cores, {"cores", fmt::format("it asks for {} cores, but {}", pool_.cores, size),
-                            smaller_or_fewer});
+        add_misfit(Cause::cores,
+                   {.key = "cores",
+                    .cause = fmt::format("it asks for {} cores, but {}", pool_.cores, size),
+                    .remedy = smaller_or_fewer});
     } else {
         const auto with =
             earlier == 0 ? "" : fmt::format(" and {} in {}", earlier, earlier_pools(division));
-        note(Cause::no_core_left, {"cores",
-                                   fmt::format("{} cores in it{} leave no core for other jobs: {}",
-                                               pool_.cores, with, size),
-                                   smaller_or_fewer});
+        add_misfit(Cause::no_core_left,
+                   {.key = "cores",
+                    .cause = fmt::format("{} cores in it{} leave no core for other jobs: {}",
+                                         pool_.cores, with, size),
+                    .remedy = smaller_or_fewer});
     }
     return false;
 }
@@ -118,20 +123,23 @@ bool ShareMaker::memory_fits(const Machine& node, const Division& division,
                                          : "that is its cores' share, so set a lower 'memory', or "
                                            "check RealMemory in slurm.conf";
     if (memory_mb > division.memory_mb) {
-        note(Cause::memory,
-             {key, fmt::format("it asks for {} MB of memory, but {}", memory_mb, size), remedy});
+        add_misfit(Cause::memory,
+                   {.key = key,
+                    .cause = fmt::format("it asks for {} MB of memory, but {}", memory_mb, size),
+                    .remedy = remedy});
     } else {
         const auto with =
             earlier == 0 ? "" : fmt::format(" and {} MB in {}", earlier, earlier_pools(division));
-        note(Cause::no_memory_left, {key,
-                                     fmt::format("{} MB in it{} leave no memory for other jobs: {}",
-                                                 memory_mb, with, size),
-                                     remedy});
+        add_misfit(Cause::no_memory_left,
+                   {.key = key,
+                    .cause = fmt::format("{} MB in it{} leave no memory for other jobs: {}",
+                                         memory_mb, with, size),
+                    .remedy = remedy});
     }
     return false;
 }
 
-const Hardware* ShareMaker::recorded_hardware(const Machine& node, std::uint32_t cores) {
+const Hardware* ShareMaker::hardware_in_file(const Machine& node, std::uint32_t cores) {
     if (!layout_) return nullptr;
     const auto file = printable_path(pool_.hwloc.value_or(""));
     const auto* hardware = layout_->with_cores(cores);
@@ -142,29 +150,34 @@ const Hardware* ShareMaker::recorded_hardware(const Machine& node, std::uint32_t
             shown += fmt::format(" ({} without efficiency cores)",
                                  numberings.back().machine.cores.size());
         }
-        note(
+        add_misfit(
             Cause::other_machine,
-            {"hwloc",
-             fmt::format("{} shows {}, but in Slurm node {} has {}", file, shown, node.name, cores),
-             layout_->partial
-                 ? "the file lacks some processors, so write it again with `lstopo --disallowed "
-                   "--of xml`"
-                 : "use a file written on such a node, or leave such nodes out with 'nodes'"});
+            {.key = "hwloc",
+             .cause = fmt::format("{} shows {}, but in Slurm node {} has {}", file, shown,
+                                  node.name, cores),
+             .remedy =
+                 layout_->partial
+                     ? "the file lacks some processors, so write it again with `lstopo "
+                       "--disallowed "
+                       "--of xml`"
+                     : "use a file written on such a node, or leave such nodes out with 'nodes'"});
     } else if (wants_gpus(pool_) && hardware->gpus.empty()) {
-        note(Cause::no_gpu,
-             {"hwloc",
-              fmt::format("{} shows no GPU whose cores to take on node {}", file, node.name),
-              "write it on a node with GPUs and without --no-io, or remove 'hwloc'"});
+        add_misfit(
+            Cause::no_gpu,
+            {.key = "hwloc",
+             .cause =
+                 fmt::format("{} shows no GPU whose cores to take on node {}", file, node.name),
+             .remedy = "write it on a node with GPUs and without --no-io, or remove 'hwloc'"});
     }
     return hardware;
 }
 
 std::vector<std::uint32_t> ShareMaker::cores_on(const Machine& node, const GpuCores& for_gpus,
                                                 const Division& division, std::vector<bool> free) {
-    const auto* recorded = recorded_hardware(node, division.cores);
-    auto anywhere = choose(node, recorded, free);
-    // Slurm hands restricted cores out in whole groups, so even a pool for jobs with GPUs can use
-    // them only if it has them all.
+    const auto* in_file = hardware_in_file(node, division.cores);
+    auto anywhere = choose(node, in_file, free);
+    // Slurm gives a job the cores of RestrictedCoresPerGPU in whole groups, one for each GPU. So
+    // even a pool for jobs with GPUs can use them only if it has them all.
     const bool members_have_gpus = pool_.gres.size() == 1 && selects(pool_, {"gpu"});
     if (for_gpus.count == 0 ||
         (members_have_gpus && std::ranges::includes(anywhere, for_gpus.cores)))
@@ -173,25 +186,25 @@ std::vector<std::uint32_t> ShareMaker::cores_on(const Machine& node, const GpuCo
     strike(free, for_gpus.cores);
     auto open = static_cast<std::uint32_t>(std::count(free.begin(), free.end(), true));
     if (for_gpus.cores.empty()) open -= std::min(open, for_gpus.count);
-    if (open >= pool_.cores) return choose(node, recorded, free);
+    if (open >= pool_.cores) return choose(node, in_file, free);
     if (!members_have_gpus) {
-        note(
-            Cause::gpu_cores,
-            {"cores",
-             fmt::format("it asks for {} core{}, but RestrictedCoresPerGPU keeps {} of node {} "
-                         "for jobs with GPUs, which leaves it {}",
-                         pool_.cores, pool_.cores == 1 ? "" : "s", for_gpus.count, node.name, open),
-             "lower one of the two, or leave such nodes out with 'nodes'"});
+        add_misfit(Cause::gpu_cores,
+                   {.key = "cores",
+                    .cause = fmt::format(
+                        "it asks for {} core{}, but RestrictedCoresPerGPU keeps {} of node {} "
+                        "for jobs with GPUs, which leaves it {}",
+                        pool_.cores, pool_.cores == 1 ? "" : "s", for_gpus.count, node.name, open),
+                    .remedy = "lower one of the two, or leave such nodes out with 'nodes'"});
     }
     return anywhere;
 }
 
-std::vector<std::uint32_t> ShareMaker::choose(const Machine& node, const Hardware* recorded,
+std::vector<std::uint32_t> ShareMaker::choose(const Machine& node, const Hardware* in_file,
                                               const std::vector<bool>& free) {
     const auto [entry, is_new] = chosen_.try_emplace({node.sockets, free});
     if (is_new) {
         const auto hardware =
-            recorded != nullptr ? *recorded : plain_hardware(node.sockets, node.cores_per_socket);
+            in_file != nullptr ? *in_file : plain_hardware(node.sockets, node.cores_per_socket);
         entry->second =
             choose_cores(hardware.machine, free, pool_.cores, devices_of(pool_, hardware));
     }
@@ -205,11 +218,11 @@ std::string ShareMaker::earlier_pools(const Division& division) const {
     return fmt::format("{} {}", names.size() > 1 ? "pools" : "pool", fmt::join(names, ", "));
 }
 
-void ShareMaker::note(Cause cause, const Misfit& misfit) {
+void ShareMaker::add_misfit(Cause cause, const Misfit& misfit) {
     misfits_.try_emplace(cause, misfit).first->second.nodes += alike_;
 }
 
-void ShareMaker::report() {
+void ShareMaker::add_problems() {
     for (const auto& [cause, misfit] : misfits_) {
         const auto others =
             misfit.nodes > 1 ? fmt::format(" (one of {} such nodes)", misfit.nodes) : "";

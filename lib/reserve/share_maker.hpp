@@ -19,7 +19,7 @@ public:
                                   const Division& division, std::size_t alike);
 
     // Adds one problem for each cause, with the first node that had it.
-    void report();
+    void add_problems();
 
 private:
     enum class Cause {
@@ -38,13 +38,13 @@ private:
 
     bool cores_fit(const Machine& node, const Division& division, std::uint32_t usable);
     bool memory_fits(const Machine& node, const Division& division, std::uint64_t memory_mb);
-    const Hardware* recorded_hardware(const Machine& node, std::uint32_t cores);
+    const Hardware* hardware_in_file(const Machine& node, std::uint32_t cores);
     std::vector<std::uint32_t> cores_on(const Machine& node, const GpuCores& for_gpus,
                                         const Division& division, std::vector<bool> free);
-    std::vector<std::uint32_t> choose(const Machine& node, const Hardware* recorded,
+    std::vector<std::uint32_t> choose(const Machine& node, const Hardware* in_file,
                                       const std::vector<bool>& free);
     std::string earlier_pools(const Division& division) const;
-    void note(Cause cause, const Misfit& misfit);
+    void add_misfit(Cause cause, const Misfit& misfit);
 
     std::span<const PoolSpec> pools_;
     std::size_t position_;

@@ -8,7 +8,8 @@
 
 namespace espalier::search {
 
-// The switches used on each settled level, as the digits of one number.
+// The counts of switches used on the levels that are settled, as the digits of one number, so that
+// states compare quickly.
 __extension__ using SwitchCode = unsigned __int128;
 
 // Where a path stands, apart from its gain and its node count.
@@ -31,7 +32,7 @@ struct Row {
     bool has(std::int32_t nodes) const { return first <= nodes && nodes <= last; }
 };
 
-// The states before one step of a walk, in order.
+// The states before one junction of a walk, in order.
 struct Layer {
     std::vector<Row> rows;
     std::vector<std::int32_t> cells;
@@ -56,43 +57,44 @@ struct Move {
 struct Corridor {
     static constexpr std::int32_t closed = 1 << 30;
 
-    std::vector<Layer> layers;          // one for each step, and the end
+    std::vector<Layer> layers;          // one for each junction, and the end
     std::vector<SwitchCode> digits;     // by level: what entering a switch adds; 0 if unsettled
     std::vector<std::uint32_t> counts;  // of switches on the settled levels, from the top down
 };
 
 inline constexpr unsigned no_level = unlimited;
 
-// Calls `visit` with each move from `state` at step `at`. Entering a switch on `searched_level`
+// Calls `visit` with each move from `state` at junction `at`. Entering a switch on `searched_level`
 // counts as unsettled. With `whole_runs`, part of a run is tried only if the goal keeps track of
 // more than the gain.
 void for_each_move(const Walk& walk, const Goal& goal, std::span<const SwitchCode> digits,
                    std::uint32_t at, const State& state, unsigned searched_level, bool whole_runs,
                    auto visit) {
-    const auto& step = walk[at];
-    if (!step.is_run()) {
+    const auto& junction = walk[at];
+    if (!junction.is_run()) {
         auto inside = state;
-        inside.switches += digits[step.level];
-        inside.unsettled += step.level == searched_level ? 1 : 0;
+        inside.switches += digits[junction.level];
+        inside.unsettled += junction.level == searched_level ? 1 : 0;
         visit(Move{.to = at + 1, .state = inside, .enters = true});
-        if (step.skip_to != Step::must_enter) visit(Move{.to = step.skip_to, .state = state});
+        if (junction.skip_to != Junction::must_enter)
+            visit(Move{.to = junction.skip_to, .state = state});
         return;
     }
-    const auto size = static_cast<std::int32_t>(step.nodes.size());
+    const auto size = static_cast<std::int32_t>(junction.nodes.size());
     const auto most = goal.counts_nodes ? std::min(size, goal.max_nodes) : size;
     for (auto taken = whole_runs && goal.single() ? size : 0; taken <= most; ++taken) {
         auto next = state;
         next.gpus = static_cast<std::uint32_t>(
-            std::min<std::uint64_t>(goal.gpus, state.gpus + std::uint64_t{step.gpus} * taken));
-        const bool rest_alike = step.gpus == 0 || next.gpus == goal.gpus;
+            std::min<std::uint64_t>(goal.gpus, state.gpus + std::uint64_t{junction.gpus} * taken));
+        const bool rest_alike = junction.gpus == 0 || next.gpus == goal.gpus;
         visit(
             Move{.to = at + 1, .state = next, .fewest = taken, .most = rest_alike ? most : taken});
         if (rest_alike) break;
     }
 }
 
-inline std::int32_t gain_of(const Step& step, std::int32_t taken) {
-    return step.is_run() ? step.gains[taken] : 0;
+inline std::int32_t gain_of(const Junction& junction, std::int32_t taken) {
+    return junction.is_run() ? junction.gains[taken] : 0;
 }
 
 }  // namespace espalier::search

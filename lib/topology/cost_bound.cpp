@@ -18,16 +18,16 @@ std::array<std::uint64_t, 4> parts_of(const Cost& cost) {
 
 CostBound::CostBound(const Walk& walk, const Goal& goal, const Corridor& corridor)
     : walk_(walk), goal_(goal), corridor_(corridor), leading_part_(3) {
-    for (const auto& step : walk) {
-        const auto parts = parts_of(step.cost);
+    for (const auto& junction : walk) {
+        const auto parts = parts_of(junction.cost);
         for (std::size_t part = 0; part < leading_part_; ++part) {
             if (parts[part] > 0) leading_part_ = part;
         }
     }
     for (const auto& layer : corridor.layers) rests_.emplace_back(layer.cells.size());
     double whole_cost = 0;
-    for (const auto& step : walk) {
-        whole_cost += static_cast<double>(leading(step.cost) * step.nodes.size());
+    for (const auto& junction : walk) {
+        whole_cost += static_cast<double>(leading(junction.cost) * junction.nodes.size());
     }
 
     // The best rate is where a path that falls short and one that does not cost the same.
@@ -58,10 +58,10 @@ std::uint64_t CostBound::lowest() const {
 CostBound::Rest CostBound::cheapest_at(double rate) {
     rate_ = rate;
     for (auto at = static_cast<std::uint32_t>(walk_.size()); at-- > 0;) {
-        const auto& step = walk_[at];
+        const auto& junction = walk_[at];
         Rest own;
-        for (std::size_t taken = 1; taken < step.gains.size(); ++taken) {
-            const Rest other{leading(step.cost) * taken, step.gains[taken]};
+        for (std::size_t taken = 1; taken < junction.gains.size(); ++taken) {
+            const Rest other{.cost = leading(junction.cost) * taken, .gain = junction.gains[taken]};
             if (other.net(rate) <= own.net(rate)) own = other;
         }
         for (const auto& row : corridor_.layers[at].rows) {
@@ -74,7 +74,7 @@ CostBound::Rest CostBound::cheapest_at(double rate) {
                               if (!best || rest.net(rate) < best->net(rate)) best = rest;
                           });
             const auto rest = best.value_or(Rest{});
-            rests_[at][row.offset] = {own.cost + rest.cost, own.gain + rest.gain};
+            rests_[at][row.offset] = {.cost = own.cost + rest.cost, .gain = own.gain + rest.gain};
         }
     }
     return rests_[0][0];

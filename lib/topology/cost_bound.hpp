@@ -20,7 +20,7 @@ public:
     std::uint64_t lowest() const;
     std::uint64_t highest() const { return highest_; }
 
-    // The least that a path in `cell` before step `at`, with `gain` so far, must still add.
+    // The least that a path in `cell` before junction `at`, with `gain` so far, must still add.
     double still_to_pay(std::uint32_t at, std::size_t cell, std::int32_t gain) const {
         return rests_[at][cell].net(rate_) + rate_ * (goal_.gain - gain);
     }
@@ -43,7 +43,8 @@ private:
     std::size_t leading_part_;
     double rate_ = 0;
     std::uint64_t highest_ = 0;
-    std::vector<std::vector<Rest>> rests_;  // by step and cell: the best way to the end at `rate_`
+    // By junction and cell: the best way to the end at `rate_`.
+    std::vector<std::vector<Rest>> rests_;
 };
 
 }  // namespace espalier::search

@@ -27,7 +27,8 @@ Nodes without(const Nodes& nodes, const Nodes& others) {
     return rest;
 }
 
-// The fractional optimum, rounded up: `count` nodes with just enough GPUs and nearly the most CPUs.
+// `count` nodes with just enough GPUs and nearly the most CPUs. It finds the price of a GPU at
+// which the best nodes begin to have enough, and swaps nodes one by one across that price.
 Nodes trade_cpus_for_gpus(const Nodes& nodes, std::size_t count, std::int64_t gpus) {
     double too_low = 0;
     double enough = nodes.front()->cpus + 1.0;
@@ -79,8 +80,9 @@ Nodes most_cpus(const Nodes& nodes, std::size_t count, std::size_t gpus) {
     return chosen;
 }
 
-// With at most D GPUs on a node, any 2D swaps include some that leave the GPU total unchanged,
-// and those cannot improve on `near`. So only 2D nodes of each GPU count are in doubt either way.
+// The exact optimum, which is close to `near`. With at most D GPUs on a node, any 2D swaps include
+// some that leave the GPU total unchanged, and those cannot improve on `near`. So only 2D nodes of
+// each GPU count are in doubt either way.
 Nodes best_near(const Nodes& nodes, const Nodes& near, std::int64_t gpus) {
     std::map<std::uint32_t, Nodes> by_gpus;
     std::map<std::uint32_t, std::size_t> used;
@@ -117,7 +119,8 @@ std::optional<Nodes> cover(const Nodes& nodes, const Demand& demand) {
 
     chosen = trade_cpus_for_gpus(nodes, count, demand.gpus);
     if (supply_of(chosen).meets(demand)) return chosen;
-    // The set before the last swap had too few GPUs, yet no set with enough has more CPUs.
+    // The set before the last swap had at least the CPUs of any set with enough GPUs, and one swap
+    // costs no more than the largest node. So if the gap is wider, no set will do.
     if (supply_of(chosen).cpus + nodes.front()->cpus < demand.cpus) return std::nullopt;
     chosen = best_near(nodes, chosen, demand.gpus);
     if (supply_of(chosen).meets(demand)) return chosen;

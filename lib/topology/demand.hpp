@@ -48,11 +48,13 @@ inline Supply supply_of(const Nodes& nodes) {
 inline Demand demand_beyond(const Nodes& required, const Request& request) {
     const auto have = supply_of(required);
     const auto rest = [](std::int64_t all, std::int64_t met) { return std::max(all, met) - met; };
-    return {rest(std::max(request.min_nodes, 1U), have.nodes), request.max_nodes - have.nodes,
-            rest(request.cpus, have.cpus), rest(request.gpus, have.gpus)};
+    return {.min_nodes = rest(std::max(request.min_nodes, 1U), have.nodes),
+            .max_nodes = request.max_nodes - have.nodes,
+            .cpus = rest(request.cpus, have.cpus),
+            .gpus = rest(request.gpus, have.gpus)};
 }
 
-// Parts 3 to 5 of the cost, then the tie-breaks that add up over nodes and switches.
+// Parts 3 to 5 of the cost in solver.hpp, then the tie-breaks that add up over nodes and switches.
 struct Cost {
     std::uint64_t weight = 0;
     std::uint32_t spare_gpus = 0;

@@ -50,7 +50,7 @@ tl::expected<std::vector<unsigned>, std::string> levels_of(std::span<const Switc
     return levels;
 }
 
-void note_shape(Switch& parent, const Fabric& fabric) {
+void set_regularity(Switch& parent, const Fabric& fabric) {
     if (parent.children.empty()) return;
     std::size_t nodes = 0;
     for (const auto id : parent.children) {
@@ -74,7 +74,8 @@ tl::expected<Fabric, std::string> Fabric::build(std::span<const SwitchSpec> spec
     std::vector<std::optional<SwitchId>> id_of(specs.size());  // unset: it has no nodes
     std::map<std::pair<unsigned, std::vector<NodeId>>, SwitchId> known;
     for (const auto& [level, at] : order) {
-        Switch next{specs[at].name, level, specs[at].nodes, {}};
+        Switch next{
+            .name = specs[at].name, .level = level, .nodes = specs[at].nodes, .children = {}};
         for (const auto child : specs[at].children) {
             if (const auto id = id_of[child]) next.children.push_back(*id);
         }
@@ -101,7 +102,7 @@ tl::expected<Fabric, std::string> Fabric::build(std::span<const SwitchSpec> spec
     fabric.parents_.resize(fabric.switches_.size());
     for (std::uint32_t at = 0; at < fabric.switches_.size(); ++at) {
         auto& each = fabric.switches_[at];
-        note_shape(each, fabric);
+        set_regularity(each, fabric);
         fabric.above_.resize(std::max(fabric.above_.size(), index_of(each.nodes.back()) + 1));
         for (const auto node : each.nodes) fabric.above_[index_of(node)].push_back(SwitchId{at});
         for (const auto child : each.children) {
@@ -139,7 +140,10 @@ std::optional<Footprint> Fabric::footprint(std::span<const NodeId> nodes) const 
     if (nodes.empty()) return std::nullopt;
     for (const auto top : above(nodes.front())) {
         if (std::ranges::all_of(nodes, [&](NodeId node) { return holds(top, node); })) {
-            return Footprint{top, (*this)[top].level, leaves_needed(nodes), nodes.size()};
+            return Footprint{.top = top,
+                             .level = (*this)[top].level,
+                             .leaves = leaves_needed(nodes),
+                             .nodes = nodes.size()};
         }
     }
     return std::nullopt;
@@ -153,9 +157,9 @@ std::size_t Fabric::leaves_needed(std::span<const NodeId> nodes) const {
             if ((*this)[leaf].level == 1) ++held[leaf];
         }
     }
-    const auto share = [&](SwitchId id) { return (*this)[id].level == 1 ? held[id] : 0; };
+    const auto held_by = [&](SwitchId id) { return (*this)[id].level == 1 ? held[id] : 0; };
     std::set<SwitchId> used;
-    for (const auto node : nodes) used.insert(std::ranges::max(above(node), {}, share));
+    for (const auto node : nodes) used.insert(std::ranges::max(above(node), {}, held_by));
     return used.size();
 }
 

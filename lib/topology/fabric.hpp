@@ -11,7 +11,7 @@
 
 namespace espalier {
 
-// A switch as a site describes it: a leaf lists nodes, any other switch lists switches.
+// A switch as topology.conf describes it: a leaf lists nodes, any other switch lists switches.
 struct SwitchSpec {
     std::string name;
     std::vector<NodeId> nodes;

@@ -70,8 +70,10 @@ std::vector<GresEntry> gres_entries(std::string_view resources) {
         const auto names = parts.size() - (counted ? 1 : 0);
         const bool is_clear = (counted || !starts_with_digit(parts.back())) && names <= 2 &&
                               std::ranges::count(parts, "no_consume") == 0;
-        entries.push_back(
-            {parts.front(), counted ? count : 1, is_clear && names == 2 ? parts[1] : "", is_clear});
+        entries.push_back({.kind = parts.front(),
+                           .count = counted ? count : 1,
+                           .type = is_clear && names == 2 ? parts[1] : "",
+                           .is_clear = is_clear});
     }
     return entries;
 }

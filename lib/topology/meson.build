@@ -1,6 +1,6 @@
 topology_lib = shared_library('espalier-topology',
-  'cost_bound.cpp', 'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'pool.cpp',
-  'rank.cpp', 'shortfall.cpp', 'solver.cpp',
+  'cost_bound.cpp', 'cover.cpp', 'idle_cluster.cpp', 'fabric.cpp', 'node_search.cpp', 'candidate_tree.cpp',
+  'score.cpp', 'shortfall.cpp', 'solver.cpp',
   'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp',
   include_directories: lib_include,
   dependencies: fmt,

@@ -13,10 +13,11 @@ constexpr std::uint32_t no_choice = unlimited;
 // Nodes taken from a run, linked to the choice before.
 struct Choice {
     std::uint32_t previous = no_choice;
-    std::uint32_t step = 0;
+    std::uint32_t junction = 0;
     std::int32_t taken = 0;
 };
 
+// The end of one path: what it has cost and gained, and how to trace it back.
 struct Label {
     Cost cost;
     std::int32_t gain = 0;
@@ -26,7 +27,7 @@ struct Label {
 // Paths to one state of which none has both more gain and less cost than another, by gain.
 using Front = std::vector<Label>;
 
-void offer(Front& front, const Label& label) {
+void add_unless_beaten(Front& front, const Label& label) {
     auto richer = std::ranges::lower_bound(front, label.gain, {}, &Label::gain);
     if (richer != front.end() && richer->cost <= label.cost) return;
     auto beaten = richer;
@@ -41,8 +42,12 @@ void offer(Front& front, const Label& label) {
 }
 
 Cost times(const Cost& cost, std::uint32_t count) {
-    return {cost.weight * count, cost.spare_gpus * count,      cost.cores * count,
-            cost.nodes * count,  cost.reluctant_nodes * count, cost.free_cpus * count};
+    return {.weight = cost.weight * count,
+            .spare_gpus = cost.spare_gpus * count,
+            .cores = cost.cores * count,
+            .nodes = cost.nodes * count,
+            .reluctant_nodes = cost.reluctant_nodes * count,
+            .free_cpus = cost.free_cpus * count};
 }
 
 class NodeSearch {
@@ -78,13 +83,13 @@ public:
         if (best == nullptr) return std::nullopt;
         Takes takes(walk_.size());
         for (auto choice = best->last;; choice = choices_[choice.previous]) {
-            if (choice.taken > 0) takes[choice.step] = choice.taken;
+            if (choice.taken > 0) takes[choice.junction] = choice.taken;
             if (choice.previous == no_choice) return takes;
         }
     }
 
 private:
-    // Carries a front over step `at`, and returns the steps that took.
+    // Carries a front over junction `at`, and returns the steps that took.
     std::uint64_t extend(std::uint32_t at, const State& state, std::int32_t nodes, Front& front) {
         if (front.empty()) return 0;
         for (auto& label : front) {
@@ -118,9 +123,9 @@ private:
                 auto next = *label;
                 next.cost += cost;
                 next.gain = std::min(goal_.gain, next.gain + gain);
-                next.last = {next.last.previous, at, taken};
+                next.last = {.previous = next.last.previous, .junction = at, .taken = taken};
                 if (within_ceiling(move.to, row->cell(count), next)) {
-                    offer(fronts_[move.to][row->cell(count)], next);
+                    add_unless_beaten(fronts_[move.to][row->cell(count)], next);
                 }
                 if (next.gain < goal_.gain) continue;
                 if (!goal_.counts_nodes) useful_end = label;
@@ -142,7 +147,7 @@ private:
     const Corridor& corridor_;
     const CostBound* bound_;
     double ceiling_;
-    std::vector<std::vector<Front>> fronts_;  // by step and cell
+    std::vector<std::vector<Front>> fronts_;  // by junction and cell
     std::vector<Choice> choices_;
 };
 
@@ -175,7 +180,8 @@ Takes any_path(const Walk& walk, const Goal& goal, const Corridor& corridor) {
     };
     Takes takes(walk.size());
     for (Position here; here.at < walk.size();) {
-        // From an open cell some move leads on; the last found takes the most.
+        // Every cell of a corridor has a move that stays in it. The last one found takes the most
+        // nodes.
         Position next{.at = static_cast<std::uint32_t>(walk.size()), .state = {}};
         for_each_move(walk, goal, corridor.digits, here.at, here.state, no_level, true,
                       [&](const Move& move) {
@@ -187,7 +193,8 @@ Takes any_path(const Walk& walk, const Goal& goal, const Corridor& corridor) {
                                   std::min(goal.gain, here.gain + gain_of(walk[here.at], taken));
                               if (!row->has(nodes) || gain < layer.cells[row->cell(nodes)])
                                   continue;
-                              next = {move.to, move.state, nodes, gain};
+                              next = {
+                                  .at = move.to, .state = move.state, .nodes = nodes, .gain = gain};
                               takes[here.at] = taken;
                           }
                       });

@@ -7,7 +7,7 @@
 
 namespace espalier::search {
 
-// A path: how many nodes it takes at each step of the walk.
+// A path: how many nodes it takes at each junction of the walk.
 using Takes = std::vector<std::int32_t>;
 
 // The cheapest path through the corridor. Unset if the bound on steps is passed. A plain search

@@ -5,27 +5,31 @@
 
 #include <algorithm>
 
-#include "topology/pool.hpp"
+#include "topology/candidate_tree.hpp"
 
 namespace espalier {
 namespace {
 
 using namespace search;
 
-// What one switch lacks. It gets as far down the list of resources as it can.
-Shortfall shortfall_under(SwitchId top, const Pool& pool, const Request& request,
+// What one switch lacks: nodes, or else CPUs, or else GPUs.
+Shortfall shortfall_under(SwitchId top, const CandidateTree& tree, const Request& request,
                           const Demand& demand) {
-    const auto have = supply_of(pool.required());
-    auto nodes = pool.optional_under(top);
+    const auto have = supply_of(tree.required());
+    auto nodes = tree.optional_under(top);
     const auto size = std::ssize(nodes);
     const auto on_nodes = size > demand.max_nodes ? request.max_nodes : 0;
     const auto lacks = [&](Shortfall::Of of, std::uint32_t asked, std::int64_t offered) {
-        return Shortfall{of, asked, static_cast<std::uint64_t>(offered), top, on_nodes};
+        return Shortfall{.of = of,
+                         .asked = asked,
+                         .offered = static_cast<std::uint64_t>(offered),
+                         .closest = top,
+                         .on_nodes = on_nodes};
     };
     if (size < demand.min_nodes) {
         return lacks(Shortfall::Of::nodes, request.min_nodes, have.nodes + size);
     }
-    const auto cpus = pool.largest_supply(top, demand.max_nodes).cpus;
+    const auto cpus = tree.largest_supply(top, demand.max_nodes).cpus;
     if (cpus < demand.cpus) return lacks(Shortfall::Of::cpus, request.cpus, have.cpus + cpus);
 
     std::ranges::stable_sort(nodes, std::greater{}, &Candidate::gpus);
@@ -43,14 +47,18 @@ std::string amount(std::uint64_t count, std::string_view unit) {
 
 std::optional<Shortfall> find_shortfall(const Fabric& fabric, std::span<const Candidate> candidates,
                                         const Request& request, unsigned max_level) {
-    const Pool pool(fabric, candidates, max_level, false);
-    const auto demand = demand_beyond(pool.required(), request);
-    if (pool.tops().empty() || demand.min_nodes > demand.max_nodes) {
-        return Shortfall{Shortfall::Of::required_nodes, pool.required().size(), 0, {}, 0};
+    const CandidateTree tree(fabric, candidates, max_level, false);
+    const auto demand = demand_beyond(tree.required(), request);
+    if (tree.tops().empty() || demand.min_nodes > demand.max_nodes) {
+        return Shortfall{.of = Shortfall::Of::required_nodes,
+                         .asked = tree.required().size(),
+                         .offered = 0,
+                         .closest = {},
+                         .on_nodes = 0};
     }
-    if (pool.fits(demand)) return std::nullopt;
+    if (tree.fits(demand)) return std::nullopt;
     std::vector<Shortfall> each;
-    for (const auto top : pool.tops()) each.push_back(shortfall_under(top, pool, request, demand));
+    for (const auto top : tree.tops()) each.push_back(shortfall_under(top, tree, request, demand));
     return std::ranges::max(each, {},
                             [](const Shortfall& one) { return std::pair(one.of, one.offered); });
 }

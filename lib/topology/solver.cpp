@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "topology/cover.hpp"
-#include "topology/rank.hpp"
+#include "topology/score.hpp"
 
 namespace espalier {
 namespace {
@@ -13,12 +13,12 @@ namespace {
 using namespace search;
 
 // Settles the size of a node range, which comes before every part of the cost.
-void fix_node_count(Demand& demand, const Pool& pool, Request::Count count) {
+void fix_node_count(Demand& demand, const CandidateTree& tree, Request::Count count) {
     if (count == Request::Count::cheapest || demand.min_nodes == demand.max_nodes) return;
     std::int64_t most = demand.min_nodes;
-    for (const auto top : pool.tops()) {
-        const auto size = std::min(pool.supply_under(top).nodes, demand.max_nodes);
-        if (size > most && pool.fits(top, demand)) most = size;
+    for (const auto top : tree.tops()) {
+        const auto size = std::min(tree.supply_under(top).nodes, demand.max_nodes);
+        if (size > most && tree.fits(top, demand)) most = size;
     }
     demand.max_nodes = most;
     if (count == Request::Count::fewest) {
@@ -26,7 +26,7 @@ void fix_node_count(Demand& demand, const Pool& pool, Request::Count count) {
         for (auto low = demand.min_nodes; low < demand.max_nodes;) {
             auto fewer = demand;
             fewer.max_nodes = low + (demand.max_nodes - low) / 2;
-            if (pool.fits(fewer)) {
+            if (tree.fits(fewer)) {
                 demand = fewer;
             } else {
                 low = fewer.max_nodes + 1;
@@ -36,42 +36,44 @@ void fix_node_count(Demand& demand, const Pool& pool, Request::Count count) {
     demand.min_nodes = demand.max_nodes;
 }
 
-Placement placement_of(const Nodes& chosen, const Pool& pool, SwitchId top, bool exact) {
-    Placement placement{{}, top, exact};
-    for (const auto* node : pool.required()) placement.nodes.push_back(node->node);
+Placement placement_of(const Nodes& chosen, const CandidateTree& tree, SwitchId top, bool exact) {
+    Placement placement{.nodes = {}, .top = top, .exact = exact};
+    for (const auto* node : tree.required()) placement.nodes.push_back(node->node);
     for (const auto* node : chosen) placement.nodes.push_back(node->node);
     std::ranges::sort(placement.nodes);
     return placement;
 }
 
 // The most promising switch first, until none is left that could do better.
-std::optional<Placement> best_under_any(const std::vector<SwitchId>& tops, const Pool& pool,
-                                        const Demand& demand, const Pricing& price,
-                                        const SolverOptions& options) {
-    std::vector<Rank> hopes;
+std::optional<Placement> best_under_any(const std::vector<SwitchId>& tops,
+                                        const CandidateTree& tree, const Demand& demand,
+                                        const Pricing& price, const SolverOptions& options) {
+    std::vector<Score> hopes;
     hopes.reserve(tops.size());
     for (const auto top : tops) {
-        hopes.push_back(tops.size() > 1 ? least_rank(top, pool, demand, price)
-                                        : Rank{{}, {}, 0, {}, top});
+        hopes.push_back(
+            tops.size() > 1
+                ? least_score(top, tree, demand, price)
+                : Score{.switches = {}, .cost = {}, .idle_nodes = 0, .free_cpus = {}, .top = top});
     }
     std::ranges::make_heap(hopes, std::greater{});
-    SubtreeSearch search(pool, demand, price, options);
+    SubtreeSearch search(tree, demand, price, options);
     std::optional<Selection> best;
-    Rank best_rank;
+    Score best_score;
     bool exact = true;
-    for (; !hopes.empty() && (!best || hopes.front() < best_rank); hopes.pop_back()) {
+    for (; !hopes.empty() && (!best || hopes.front() < best_score); hopes.pop_back()) {
         const auto top = hopes.front().top;
         std::ranges::pop_heap(hopes, std::greater{});
         auto selection = search.best_under(top, best ? &*best : nullptr);
         if (!selection) continue;
         exact &= selection->exact;
-        if (auto rank = rank_of(*selection, top, pool, price); !best || rank < best_rank) {
+        if (auto score = score_of(*selection, top, tree, price); !best || score < best_score) {
             best = std::move(selection);
-            best_rank = std::move(rank);
+            best_score = std::move(score);
         }
     }
     if (!best) return std::nullopt;
-    return placement_of(best->nodes, pool, best_rank.top, exact);
+    return placement_of(best->nodes, tree, best_score.top, exact);
 }
 
 }  // namespace
@@ -79,24 +81,24 @@ std::optional<Placement> best_under_any(const std::vector<SwitchId>& tops, const
 std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> candidates,
                                const Request& request, const SolverOptions& options) {
     if (candidates.empty() || std::max(request.cpus, request.gpus) > max_gain) return std::nullopt;
-    Pool pool(fabric, candidates, options.max_level, options.weights_first);
-    auto demand = demand_beyond(pool.required(), request);
-    if (demand.min_nodes > demand.max_nodes || !pool.fits(demand)) return std::nullopt;
+    CandidateTree tree(fabric, candidates, options.max_level, options.weights_first);
+    auto demand = demand_beyond(tree.required(), request);
+    if (demand.min_nodes > demand.max_nodes || !tree.fits(demand)) return std::nullopt;
     if (options.range_stays_light && request.count == Request::Count::most)
-        pool.cut_to_lowest_rank(demand);
-    fix_node_count(demand, pool, request.count);
-    pool.cut_to_lowest_rank(demand);
-    const auto tops = pool.lowest_fitting(demand);
-    const Pricing price{pool.lowest_weight(), request.exclusive};
+        tree.cut_to_lowest_grade(demand);
+    fix_node_count(demand, tree, request.count);
+    tree.cut_to_lowest_grade(demand);
+    const auto tops = tree.lowest_fitting(demand);
+    const Pricing price{.lowest_weight = tree.lowest_weight(), .exclusive = request.exclusive};
 
     if (options.level_only) {
-        auto nodes = cover(pool.optional_under(tops.front()), demand);
+        auto nodes = cover(tree.optional_under(tops.front()), demand);
         if (!nodes) return std::nullopt;
-        trim(*nodes, demand, Pricing{price.lowest_weight, false});
-        return placement_of(*nodes, pool, tops.front(), true);
+        trim(*nodes, demand, Pricing{.lowest_weight = price.lowest_weight, .exclusive = false});
+        return placement_of(*nodes, tree, tops.front(), true);
     }
 
-    return best_under_any(tops, pool, demand, price, options);
+    return best_under_any(tops, tree, demand, price, options);
 }
 
 }  // namespace espalier

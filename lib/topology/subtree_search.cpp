@@ -22,17 +22,19 @@ bool implied(const Nodes& nodes, std::uint32_t Candidate::*resource, std::int64_
     return std::accumulate(amounts.begin(), last, std::int64_t{0}) >= wanted;
 }
 
-// Leaves out whatever the node count already ensures, and the node count itself.
+// The simplest goal for a demand. A resource of which any min_nodes of these nodes have enough is
+// left out, and the nodes are not counted yet.
 Goal goal_for(const Nodes& nodes, const Demand& demand) {
     const bool cpus = !implied(nodes, &Candidate::cpus, demand.cpus, demand.min_nodes);
     const bool gpus = !implied(nodes, &Candidate::gpus, demand.gpus, demand.min_nodes);
     const auto gain = [](std::int64_t amount) { return static_cast<std::int32_t>(amount); };
     if (cpus) {
-        return {Goal::Resource::cpus, gain(demand.cpus),
-                gpus ? static_cast<std::uint32_t>(demand.gpus) : 0};
+        return {.resource = Goal::Resource::cpus,
+                .gain = gain(demand.cpus),
+                .gpus = gpus ? static_cast<std::uint32_t>(demand.gpus) : 0};
     }
-    if (gpus) return {Goal::Resource::gpus, gain(demand.gpus)};
-    return {Goal::Resource::nodes, gain(demand.min_nodes)};
+    if (gpus) return {.resource = Goal::Resource::gpus, .gain = gain(demand.gpus)};
+    return {.resource = Goal::Resource::nodes, .gain = gain(demand.min_nodes)};
 }
 
 // The switches that `nodes` use on each level, as far as the walk tells them apart.
@@ -41,11 +43,12 @@ std::vector<std::uint32_t> switches_used(const Walk& walk, unsigned top_level, N
     std::vector<std::uint32_t> used(top_level - 1);
     auto next_used_run = walk.size();
     for (auto at = walk.size(); at-- > 0;) {
-        const auto& step = walk[at];
+        const auto& junction = walk[at];
         const auto chosen = [&](auto* node) { return std::ranges::binary_search(nodes, node); };
-        if (std::ranges::any_of(step.nodes, chosen)) next_used_run = at;
-        if (!step.is_run() && (next_used_run < step.end || step.skip_to == Step::must_enter)) {
-            ++used[top_level - 1 - step.level];
+        if (std::ranges::any_of(junction.nodes, chosen)) next_used_run = at;
+        if (!junction.is_run() &&
+            (next_used_run < junction.end || junction.skip_to == Junction::must_enter)) {
+            ++used[top_level - 1 - junction.level];
         }
     }
     return used;
@@ -59,9 +62,9 @@ bool needs_more(const std::vector<std::uint32_t>& counts, const Selection* rival
 
 }  // namespace
 
-SubtreeSearch::SubtreeSearch(const Pool& pool, const Demand& demand, const Pricing& price,
+SubtreeSearch::SubtreeSearch(const CandidateTree& tree, const Demand& demand, const Pricing& price,
                              const SolverOptions& options)
-    : pool_(pool),
+    : tree_(tree),
       demand_(demand),
       price_(price),
       plain_steps_per_cell_(options.plain_steps_per_cell),
@@ -69,13 +72,14 @@ SubtreeSearch::SubtreeSearch(const Pool& pool, const Demand& demand, const Prici
       last_resort_(options.max_steps * SolverOptions::single_demand_factor) {}
 
 std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection* rival) {
-    const auto& nodes = pool_.optional_under(top);
+    const auto& nodes = tree_.optional_under(top);
     auto goal = goal_for(nodes, demand_);
     // The best set for part of the demand often meets the rest too, and is much quicker to find.
     std::vector<Goal> parts;
     if (goal.gpus > 0) {
-        parts.push_back({Goal::Resource::gpus, static_cast<std::int32_t>(goal.gpus)});
-        parts.push_back({Goal::Resource::cpus, goal.gain});
+        parts.push_back(
+            {.resource = Goal::Resource::gpus, .gain = static_cast<std::int32_t>(goal.gpus)});
+        parts.push_back({.resource = Goal::Resource::cpus, .gain = goal.gain});
     }
     if (goal.resource == Goal::Resource::nodes || demand_.min_nodes < demand_.max_nodes) {
         parts.push_back(goal);
@@ -92,8 +96,8 @@ std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection
 
 std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
                                                const Selection* rival) {
-    const auto top_level = pool_.fabric()[top].level;
-    const auto walk = walk_below(top, pool_, goal, price_);
+    const auto top_level = tree_.fabric()[top].level;
+    const auto walk = walk_below(top, tree_, goal, price_);
     auto& switch_steps = goal.gpus == 0 ? last_resort_ : steps_;
 
     auto corridor = open_corridor(walk, goal, top_level, switch_steps);
@@ -107,7 +111,10 @@ std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
     if (exact && corridor) {
         const auto takes = cheapest_path(
             walk, goal, *corridor, goal.single() ? last_resort_ : steps_, plain_steps_per_cell_);
-        if (takes) return Selection{tightest_nodes(walk, goal, *takes), corridor->counts, true};
+        if (takes)
+            return Selection{.nodes = tightest_nodes(walk, goal, *takes),
+                             .switches = corridor->counts,
+                             .exact = true};
     }
 
     // Past a bound: keep the levels that are settled, and be greedy for the rest.
@@ -115,13 +122,13 @@ std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
     if (!supply_of(nodes).meets(demand_)) {
         std::ranges::stable_sort(nodes, std::greater{}, &Candidate::cpus);
         auto fitting = cover(nodes, demand_);
-        if (!fitting) fitting = cover(pool_.optional_under(top), demand_);
+        if (!fitting) fitting = cover(tree_.optional_under(top), demand_);
         if (!fitting) return std::nullopt;
         nodes = std::move(*fitting);
     }
     trim(nodes, demand_, price_);
     auto switches = switches_used(walk, top_level, nodes);
-    return Selection{std::move(nodes), std::move(switches), false};
+    return Selection{.nodes = std::move(nodes), .switches = std::move(switches), .exact = false};
 }
 
 }  // namespace espalier::search

@@ -18,7 +18,7 @@ struct Selection {
 // Searches switch after switch for one job, within one bound on steps.
 class SubtreeSearch {
 public:
-    SubtreeSearch(const Pool& pool, const Demand& demand, const Pricing& price,
+    SubtreeSearch(const CandidateTree& tree, const Demand& demand, const Pricing& price,
                   const SolverOptions& options);
 
     // The demand must fit under `top`. Unset if it needs more switches than `rival`.
@@ -27,12 +27,12 @@ public:
 private:
     std::optional<Selection> search(SwitchId top, const Goal& goal, const Selection* rival);
 
-    const Pool& pool_;
+    const CandidateTree& tree_;
     Demand demand_;
     Pricing price_;
     std::uint64_t plain_steps_per_cell_;
-    StepCounter steps_;        // for what may be inexact
-    StepCounter last_resort_;  // for the rest
+    StepCounter steps_;        // for the parts of the search that may end inexact
+    StepCounter last_resort_;  // far more, for the parts that are meant to be exact
 };
 
 }  // namespace espalier::search

@@ -47,17 +47,17 @@ std::int64_t SwitchBudget::above_toll(const Segment& segment, std::int64_t toll)
 
 std::int64_t SwitchBudget::most_within(std::uint32_t limit, auto value) const {
     std::int64_t sum = 0;
-    std::vector<std::int64_t> offers;
+    std::vector<std::int64_t> values;
     for (const auto& segment : segments_) {
         if (segment.costs) {
-            offers.push_back(value(segment));
+            values.push_back(value(segment));
         } else {
             sum += value(segment);
         }
     }
-    const auto last = offers.begin() + std::min<std::size_t>(limit, offers.size());
-    std::nth_element(offers.begin(), last, offers.end(), std::greater{});
-    return std::accumulate(offers.begin(), last, sum);
+    const auto last = values.begin() + std::min<std::size_t>(limit, values.size());
+    std::nth_element(values.begin(), last, values.end(), std::greater{});
+    return std::accumulate(values.begin(), last, sum);
 }
 
 std::int64_t SwitchBudget::most_gain(std::uint32_t limit, std::int64_t toll) const {

@@ -23,7 +23,7 @@ public:
     void set_limit(std::uint32_t limit);
     std::uint32_t limit() const { return limit_; }
 
-    // For a path about to take step `at`, which is a switch of the level.
+    // For a path about to take junction `at`, which is a switch of the level.
     bool can_finish(std::uint32_t at, std::uint32_t used, std::int32_t nodes,
                     std::int32_t gain) const;
 
@@ -41,7 +41,7 @@ private:
 
     Goal goal_;
     std::vector<Segment> segments_;
-    std::vector<std::uint32_t> segment_at_;  // by step
+    std::vector<std::uint32_t> segment_at_;  // by junction
     std::uint32_t switches_ = 0;
     std::int32_t highest_gain_ = 0;
 

@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::int32_t unreached = -(1 << 30);
 constexpr std::size_t max_cells = 32'000'000;  // 128 MB
-constexpr std::uint64_t cells_per_step =
-    64;  // a cell is far cheaper than a step of the node search
+// A cell is far cheaper than a step of the node search.
+constexpr std::uint64_t cells_per_step = 64;
 
 // Shrinks rows to the cells that are not `blank`, and drops those that have none.
 void compact(Layer& layer, std::int32_t blank) {
@@ -26,7 +26,8 @@ void compact(Layer& layer, std::int32_t blank) {
         for (auto nodes = first; nodes <= row.last; ++nodes) {
             layer.cells[cells++] = layer.cells[row.cell(nodes)];
         }
-        layer.rows[rows++] = {row.state, first, row.last, offset};
+        layer.rows[rows++] = {
+            .state = row.state, .first = first, .last = row.last, .offset = offset};
     }
     layer.rows.resize(rows);
     layer.cells.resize(cells);
@@ -49,7 +50,7 @@ public:
 
     // False if a bound is passed.
     bool forward() {
-        layers_[0] = {{Row{}}, {0}};
+        layers_[0] = {.rows = {Row{}}, .cells = {0}};
         std::size_t cells = 0;
         for (std::uint32_t at = 0; at < walk_.size(); ++at) {
             depart(at);
@@ -106,12 +107,12 @@ private:
             for_each_move(walk_, goal_, wide_.digits, at, row.state, level_, true,
                           [&](const Move& move) {
                               if (budget_ && move.state.unsettled > budget_->limit()) return;
-                              arrivals_[move.to].push_back({move, at, &row});
+                              arrivals_[move.to].push_back({.move = move, .from = at, .row = &row});
                           });
         }
     }
 
-    // Builds the layer before step `at`, and returns the cells worked on.
+    // Builds the layer before junction `at`, and returns the cells worked on.
     std::uint64_t arrive(std::uint32_t at) {
         auto arrivals = std::move(arrivals_[at]);
         std::ranges::sort(arrivals, {}, [](const Arrival& each) { return each.move.state; });
@@ -123,7 +124,8 @@ private:
                                 [&](const Arrival& each) { return each.move.state != state; });
             const Row* bound = nullptr;
             if (!wide_.layers.empty()) {
-                bound = wide_.layers[at].find({state.switches, state.gpus, 0});
+                bound = wide_.layers[at].find(
+                    {.switches = state.switches, .gpus = state.gpus, .unsettled = 0});
                 if (bound == nullptr) continue;
             }
             const auto row = window({first, last}, bound, layer.cells.size());
@@ -138,7 +140,10 @@ private:
     }
 
     Row window(std::span<const Arrival> arrivals, const Row* bound, std::size_t offset) const {
-        Row row{arrivals.front().move.state, goal_.max_nodes + 1, 0, offset};
+        Row row{.state = arrivals.front().move.state,
+                .first = goal_.max_nodes + 1,
+                .last = 0,
+                .offset = offset};
         for (const auto& each : arrivals) {
             row.first = std::min(row.first, each.row->first + shift(each.move.fewest));
             row.last = std::max(row.last, each.row->last + shift(each.move.most));
@@ -228,13 +233,15 @@ std::optional<Corridor> with_level_settled(const Corridor& wide, std::vector<Lay
     const auto highest = std::ranges::max(wide.digits);
     // Leaves room for the first digit, which has up to 32 bits.
     if (highest > (~SwitchCode{0} >> 32) / base) return std::nullopt;
-    Corridor narrow{std::move(layers), wide.digits, wide.counts};
+    Corridor narrow{.layers = std::move(layers), .digits = wide.digits, .counts = wide.counts};
     for (auto& digit : narrow.digits) digit *= base;
     narrow.digits[level] = 1;
     narrow.counts.push_back(count);
     for (auto& layer : narrow.layers) {
         for (auto& row : layer.rows) {
-            row.state = {row.state.switches * base + row.state.unsettled, row.state.gpus, 0};
+            row.state = {.switches = row.state.switches * base + row.state.unsettled,
+                         .gpus = row.state.gpus,
+                         .unsettled = 0};
         }
         std::ranges::sort(layer.rows, {}, &Row::state);
     }

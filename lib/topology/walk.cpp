@@ -11,8 +11,8 @@ namespace {
 
 class WalkBuilder {
 public:
-    WalkBuilder(const Pool& pool, const Goal& goal, const Pricing& price)
-        : pool_(pool), goal_(goal), price_(price) {}
+    WalkBuilder(const CandidateTree& tree, const Goal& goal, const Pricing& price)
+        : tree_(tree), goal_(goal), price_(price) {}
 
     Walk build(SwitchId top) && {
         add_inside(top);
@@ -21,16 +21,17 @@ public:
 
 private:
     void add_inside(SwitchId id) {
-        const auto& children = pool_.fabric()[id].children;
+        const auto& children = tree_.fabric()[id].children;
         if (children.empty()) {
             add_runs(id);
             return;
         }
-        // Largest first: few paths that pass a large switch by stay in the running.
+        // Largest first: most paths that pass a large switch by can no longer reach the goal, and
+        // are dropped early.
         std::vector<std::pair<std::int64_t, SwitchId>> order;
         for (const auto child : children) {
-            const auto& supply = pool_.supply_under(child);
-            if (supply.nodes > 0 || pool_.holds_required(child)) {
+            const auto& supply = tree_.supply_under(child);
+            if (supply.nodes > 0 || tree_.holds_required(child)) {
                 order.emplace_back(-gain_in(supply), child);
             }
         }
@@ -40,7 +41,8 @@ private:
             const auto start = static_cast<std::uint32_t>(walk_.size());
             if (add_switch(child)) starts.push_back(start);
         }
-        // Of equal switches in a row, those used may as well be the first.
+        // Of equal switches in a row, those used may as well be the first, so passing one by skips
+        // the rest.
         for (auto at = starts.size(); at-- > 1;) {
             if (equal_switches(starts[at - 1], starts[at])) {
                 walk_[starts[at - 1]].skip_to = walk_[starts[at]].skip_to;
@@ -61,22 +63,22 @@ private:
             walk_.pop_back();
             return false;
         }
-        auto& step = walk_[start];
-        step.level = pool_.fabric()[id].level;
-        step.end = static_cast<std::uint32_t>(walk_.size());
-        step.skip_to = required ? Step::must_enter : step.end;
-        step.cost.free_cpus = pool_.free_cpus(id);
+        auto& junction = walk_[start];
+        junction.level = tree_.fabric()[id].level;
+        junction.end = static_cast<std::uint32_t>(walk_.size());
+        junction.skip_to = required ? Junction::must_enter : junction.end;
+        junction.cost.free_cpus = tree_.free_cpus(id);
         return true;
     }
 
     void add_runs(SwitchId leaf) {
-        if (pool_.holds_required(leaf)) {
-            for (const auto* node : pool_.required()) {
-                if (pool_.fabric().holds(leaf, node->node) && claim(*node)) required_seen_ = true;
+        if (tree_.holds_required(leaf)) {
+            for (const auto* node : tree_.required()) {
+                if (tree_.fabric().holds(leaf, node->node) && claim(*node)) required_seen_ = true;
             }
         }
         Nodes nodes;
-        for (const auto* node : pool_.optional_under(leaf)) {
+        for (const auto* node : tree_.optional_under(leaf)) {
             if (claim(*node)) nodes.push_back(node);
         }
         const auto kind = [&](const Candidate* node) {
@@ -100,8 +102,8 @@ private:
     }
 
     bool claim(const Candidate& node) {
-        const auto above = pool_.fabric().above(node.node);
-        const bool on_one_leaf = above.size() < 2 || pool_.fabric()[above[1]].level > 1;
+        const auto above = tree_.fabric().above(node.node);
+        const bool on_one_leaf = above.size() < 2 || tree_.fabric()[above[1]].level > 1;
         return on_one_leaf || claimed_.insert(node.node).second;
     }
 
@@ -111,8 +113,8 @@ private:
         for (auto at = first; at < second; ++at) {
             const auto& left = walk_[at];
             const auto& right = walk_[at + length];
-            const bool optional = left.is_run() || (left.skip_to != Step::must_enter &&
-                                                    right.skip_to != Step::must_enter &&
+            const bool optional = left.is_run() || (left.skip_to != Junction::must_enter &&
+                                                    right.skip_to != Junction::must_enter &&
                                                     left.end + length == right.end);
             if (!optional || std::tie(left.level, left.cost, left.gpus, left.gains) !=
                                  std::tie(right.level, right.cost, right.gpus, right.gains)) {
@@ -127,7 +129,7 @@ private:
         return goal_.resource == Goal::Resource::gpus ? supply.gpus : supply.nodes;
     }
 
-    const Pool& pool_;
+    const CandidateTree& tree_;
     const Goal& goal_;
     const Pricing& price_;
     Walk walk_;
@@ -138,8 +140,8 @@ private:
 
 }  // namespace
 
-Walk walk_below(SwitchId top, const Pool& pool, const Goal& goal, const Pricing& price) {
-    return WalkBuilder(pool, goal, price).build(top);
+Walk walk_below(SwitchId top, const CandidateTree& tree, const Goal& goal, const Pricing& price) {
+    return WalkBuilder(tree, goal, price).build(top);
 }
 
 std::int32_t gain_of(const Candidate& node, const Goal& goal) {

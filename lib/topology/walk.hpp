@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "topology/pool.hpp"
+#include "topology/candidate_tree.hpp"
 
 namespace espalier::search {
 
-// Sums up to here, and twice here, fit 32 bits.
+// The most that a job may ask for. Twice this still fits an int32_t, so sums of gains cannot
+// overflow.
 inline constexpr std::int32_t max_gain = (1 << 29) - 1;
 
-// A demand as the search sees it: one resource to gain, and others that it must keep track of.
+// A demand as the search sees it: one resource to gain, and others that it must keep track of. A
+// path's gain is how much of that one resource its nodes have.
 struct Goal {
     enum class Resource { nodes, cpus, gpus };
 
@@ -24,11 +26,11 @@ struct Goal {
 
 // Either the choice to enter a switch or pass it by, or the choice of how many to take from a
 // run: nodes of one leaf that cost the same, of which the first are the most useful.
-struct Step {
+struct Junction {
     static constexpr std::uint32_t must_enter = 0;
 
     unsigned level = 0;                  // 0 for a run
-    std::uint32_t end = 0;               // the step after the switch's last
+    std::uint32_t end = 0;               // the junction after the switch's last
     std::uint32_t skip_to = must_enter;  // where passing the switch by leads
     Cost cost;                           // of entering, or of each node
     Nodes nodes;
@@ -38,10 +40,11 @@ struct Step {
     bool is_run() const { return level == 0; }
 };
 
-// A subtree in depth-first order. Each set of its nodes is a path from the first step to the end.
-using Walk = std::vector<Step>;
+// A subtree in depth-first order. Each set of its nodes is a path from the first junction to the
+// end.
+using Walk = std::vector<Junction>;
 
-Walk walk_below(SwitchId top, const Pool& pool, const Goal& goal, const Pricing& price);
+Walk walk_below(SwitchId top, const CandidateTree& tree, const Goal& goal, const Pricing& price);
 
 std::int32_t gain_of(const Candidate& node, const Goal& goal);
 

@@ -19,7 +19,7 @@ enum class Hook {
     exit,
 };
 
-// Each runs in every context. For the options' two hooks they come before the options' own work.
+// Each is called for every hook, in every context, and before the job options are dealt with.
 Result<void> memory_hook(Hook hook, spank_t spank);
 Result<void> mpi_hook(Hook hook, spank_t spank);
 

@@ -43,7 +43,8 @@ std::vector<std::string> srun_line(const SshCall& call, const JobNode& node) {
                                   "--nodes=1",  "--ntasks=1",      "--nodelist=" + node.name,
                                   "--mpi=none", "--cpu-bind=none", "--chdir=/"};
     if (node.component) line.push_back(fmt::format("--het-group={}", *node.component));
-    // A lone ':' would start another component, so the command is marked.
+    // srun takes an argument that is just ':' for the start of another component, so the command is
+    // joined to an option.
     line.insert(line.end(), {std::filesystem::read_symlink("/proc/self/exe"),
                              std::string(remote_option) + call.command});
     return line;

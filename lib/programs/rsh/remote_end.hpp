@@ -6,7 +6,8 @@
 
 namespace espalier::rsh {
 
-// With which the program starts itself as a step's task. The command follows in the same word.
+// The option with which the program starts itself as a step's task. The command follows in the same
+// word.
 inline constexpr std::string_view remote_option = "--in-step=";
 
 // Runs the command as sshd would, reports in frames, and stays until its last descendant has gone:

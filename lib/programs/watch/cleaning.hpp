@@ -2,13 +2,12 @@
 #pragma once
 
 #include "enforce/assignment.hpp"
-#include "enforce/surroundings.hpp"
+#include "enforce/slurm_calls.hpp"
 
 namespace espalier::enforce {
 
 // `presence` is from declare_presence(). Does nothing while the user has another job here, and
 // otherwise leaves the process with that user's rights.
-void clean_shared_memory(int presence, const enforce::Assignment& job,
-                         enforce::Surroundings& slurm);
+void clean_shared_memory(int presence, const Assignment& job, SlurmCalls& slurm);
 
 }  // namespace espalier::enforce

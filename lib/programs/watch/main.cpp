@@ -17,7 +17,6 @@
 
 using namespace espalier;
 using namespace espalier::enforce;
-using namespace espalier::enforce;
 using namespace std::chrono_literals;
 
 namespace {
@@ -58,12 +57,13 @@ void attend_and_answer(Watch& watch) {
 
 // Until the extern step has ended or died, and the job has no process left.
 void serve(Watch& watch, const Assignment& job) {
-    // 24.11 ends the extern step only after all others, but its task at once. Where it has no task,
-    // or before Linux 5.3, this call fails, and poll() passes over it.
+    // When a job ends, 24.11 kills the extern step's task at once, but ends that step only after
+    // all others. So the task's exit is the first sign. Where the step has no task, or before Linux
+    // 5.3, this call fails, and poll() passes over it.
     const Descriptor placeholder(static_cast<int>(syscall(SYS_pidfd_open, job.placeholder, 0)));
-    std::array<pollfd, 4> sources{{{control_descriptor, POLLIN, 0},
-                                   {placeholder.get(), POLLIN, 0},
-                                   {listener_descriptor, POLLIN, 0}}};
+    std::array<pollfd, 4> sources{{{.fd = control_descriptor, .events = POLLIN, .revents = 0},
+                                   {.fd = placeholder.get(), .events = POLLIN, .revents = 0},
+                                   {.fd = listener_descriptor, .events = POLLIN, .revents = 0}}};
     for (auto pause = 2ms;;) {
         attend_and_answer(watch);
         auto patience = watch.patience();
@@ -76,13 +76,13 @@ void serve(Watch& watch, const Assignment& job) {
         poll(sources.data(), sources.size(), static_cast<int>(patience.value_or(-1ms).count()));
         for (auto* ending : {&sources[0], &sources[1]}) {
             if (ending->revents == 0) continue;
-            *ending = {-1, 0, 0};
+            *ending = {.fd = -1, .events = 0, .revents = 0};
             watch.job_is_ending();
         }
     }
 }
 
-Result<void> run(const std::string& node, const Assignment& job, WatcherSlurm& slurm) {
+Result<void> run(const std::string& node, const Assignment& job, SlurmLink& slurm) {
     const auto cgroup = memory_root().and_then([&](const std::filesystem::path& root) {
         return job_cgroup_of(kernel_text(fmt::format("/proc/{}/cgroup", job.stepd)), root);
     });
@@ -115,7 +115,7 @@ int main(int count, char* arguments[]) try {
     // To get a core at once on a full node, while the victim is still there to be seen.
     setpriority(PRIO_PROCESS, 0, -20);
 
-    WatcherSlurm slurm(job);
+    SlurmLink slurm(job);
     const auto done = run(arguments[1], job, slurm);
     unlink(socket_path(arguments[1], job.job).c_str());
     close(listener_descriptor);

@@ -10,45 +10,45 @@
 namespace espalier::enforce {
 
 // Not fmt::print, which throws once slurmstepd is gone.
-void WatcherSlurm::log(std::string_view line) {
+void SlurmLink::log(std::string_view line) {
     std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
 }
 
-void WatcherSlurm::log_error(std::string_view line) {
+void SlurmLink::log_error(std::string_view line) {
     log("error: " + std::string(line));
 }
 
-void WatcherSlurm::prepare() {
+void SlurmLink::prepare() {
     if (!std::exchange(prepared_, true)) esp_calls_begin();
 }
 
-Result<void> WatcherSlurm::call(auto function, auto... arguments) {
+Result<void> SlurmLink::call(auto function, auto... arguments) {
     prepare();
     if (const char* cause = function(arguments...)) return failure(cause);
     return {};
 }
 
-Result<void> WatcherSlurm::tell_user(const std::string& text) {
+Result<void> SlurmLink::tell_user(const std::string& text) {
     return call(esp_call_tell_user, job_.whole_job(), text.c_str());
 }
 
-Result<void> WatcherSlurm::record(const MemoryFacts& facts) {
+Result<void> SlurmLink::send_facts(const MemoryFacts& facts) {
     return call(esp_call_note, job_.job, format_facts(facts).c_str());
 }
 
-Result<void> WatcherSlurm::kill_step(std::uint32_t step) {
+Result<void> SlurmLink::kill_step(std::uint32_t step) {
     if (job_.leader != 0) return call(esp_call_kill_step_in_components, job_.leader, step);
     return call(esp_call_kill_step, job_.job, step);
 }
 
-Result<void> WatcherSlurm::end_job() {
+Result<void> SlurmLink::end_job() {
     return call(esp_call_end_job, job_.whole_job());
 }
 
-Result<enforce::JobState> WatcherSlurm::read_job() {
+Result<MemoryStatus> SlurmLink::read_job() {
     prepare();
     return read_job_parts(job_.whole_job()).map([](const auto& parts) {
-        return job_state_of(parts);
+        return memory_status_of(parts);
     });
 }
 

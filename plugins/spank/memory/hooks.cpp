@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "enforce/surroundings.hpp"
+#include "enforce/slurm_calls.hpp"
 #include "job/record.hpp"
 #include "slurm/client/job_parts.hpp"
 #include "slurm/stepd/memory.h"
@@ -40,7 +40,7 @@ Result<void> start_watcher(spank_t spank, const esp_step& step) {
     if (!rules) return {};
     if (!presence) return tl::unexpected(presence.error());
     extern_step->rules = *rules;
-    if (rules->clean_shm) enforce::note_start_of_leftovers(extern_step->presence.get());
+    if (rules->clean_shm) enforce::set_start_of_leftovers(extern_step->presence.get());
     const auto is_ending =
         enforce::may_end_for_memory(*rules, step.leader) ? step.is_ending : nullptr;
     return WatcherProcess::start(step.node, step.job, extern_step->presence, is_ending)
@@ -106,7 +106,7 @@ Result<void> in_command(Hook hook, spank_t spank) {
     if (!job || job == enclosing_job) return {};
     return read_job_parts(*job)
         .map([](const auto& parts) {
-            const auto state = enforce::job_state_of(parts);
+            const auto state = enforce::memory_status_of(parts);
             for (const auto& line : report_lines(state.peaks, state.nodes)) print(line);
         })
         .map_error([](const Error& cause) { return Error{"--mem-report: " + cause.message}; });

@@ -54,7 +54,8 @@ void log_line(const char* line) {
 // False at the end of the watcher's log.
 bool read_character(int control, char& next, WatcherProcess::IsEnding& is_ending) {
     constexpr int pause_ms = 500;
-    for (pollfd source{control, POLLIN, 0}; is_ending && poll(&source, 1, pause_ms) == 0;) {
+    for (pollfd source{.fd = control, .events = POLLIN, .revents = 0};
+         is_ending && poll(&source, 1, pause_ms) == 0;) {
         if (!is_ending()) continue;
         shutdown(control, SHUT_WR);
         is_ending = nullptr;

@@ -12,7 +12,8 @@ namespace espalier::spank {
 // espalier-watch, as the extern step's slurmstepd sees its child.
 class WatcherProcess {
 public:
-    // If given, it is asked twice a second, and the watcher is told once it says yes.
+    // Whether the job is ending. If given, it is asked twice a second, and the watcher is told once
+    // it says yes.
     using IsEnding = bool (*)();
 
     static Result<std::unique_ptr<WatcherProcess>> start(std::string_view node, std::uint32_t job,

@@ -20,7 +20,8 @@ std::optional<Fill> fill_of_job() {
     return text && !std::getenv("SLURM_HET_SIZE") ? decode_fill(text) : std::nullopt;
 }
 
-// The job is shaped before the controller is asked, so only the file can tell.
+// srun's options must be changed before the controller is asked, so only espalier.yaml can tell
+// whether it will honour fill.
 bool policy_is_active() {
     const std::unique_ptr<char, void (*)(void*)> path(esp_srun_config_path("espalier.yaml"),
                                                       std::free);

@@ -10,7 +10,8 @@ namespace espalier::spank {
 // For the job's script, or salloc's command.
 void apply_fill(Environment& environment);
 
-// In srun, before it reads the environment: the job's count must not pass for the step's own.
+// In srun, before it reads the environment, where it would take the job's SLURM_NTASKS for the
+// step's own -n.
 void hide_fill_from_options();
 
 // In srun, after the options of each component.

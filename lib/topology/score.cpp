@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "topology/rank.hpp"
+#include "topology/score.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -66,28 +66,29 @@ struct Counts {
     std::int64_t nodes = 0;
 };
 
-// Each count, given that the one above it is met. Needs a regular subtree.
-Counts fewest_switches(SwitchId top, const Pool& pool, const Demand& demand) {
+// A lower bound on the switches of each level, and on the nodes, given that the levels above have
+// no more than theirs. Needs a regular subtree.
+Counts fewest_switches(SwitchId top, const CandidateTree& tree, const Demand& demand) {
     Counts counts;
     std::int64_t by_parents = 0;
-    for (auto level = pool.fabric()[top].children; !level.empty();) {
+    for (auto level = tree.fabric()[top].children; !level.empty();) {
         const auto fewest = [&](std::int64_t wanted, std::int64_t Supply::*resource) {
             return fewest_that_reach(wanted, level,
-                                     [&](SwitchId id) { return pool.supply_under(id).*resource; });
+                                     [&](SwitchId id) { return tree.supply_under(id).*resource; });
         };
         counts.switches.push_back(
             std::max({by_parents, fewest(demand.min_nodes, &Supply::nodes),
                       fewest(demand.cpus, &Supply::cpus), fewest(demand.gpus, &Supply::gpus)}));
         by_parents =
             fewest_within(demand.cpus, level, counts.switches.back(), [&](auto id, auto add) {
-                const auto& children = pool.fabric()[id].children;
-                for (const auto child : children) add(pool.supply_under(child).cpus);
+                const auto& children = tree.fabric()[id].children;
+                for (const auto child : children) add(tree.supply_under(child).cpus);
                 if (children.empty())
-                    pool.for_each_optional(id, [&](auto& node) { add(node.cpus); });
+                    tree.for_each_optional(id, [&](auto& node) { add(node.cpus); });
             });
         std::vector<SwitchId> below;
         for (const auto id : level) {
-            const auto& children = pool.fabric()[id].children;
+            const auto& children = tree.fabric()[id].children;
             below.insert(below.end(), children.begin(), children.end());
         }
         level = std::move(below);
@@ -96,7 +97,8 @@ Counts fewest_switches(SwitchId top, const Pool& pool, const Demand& demand) {
     return counts;
 }
 
-// Among exactly `count` nodes that have the CPUs. `nodes` have the most CPUs first.
+// The fewest idle nodes in a set of exactly `count` that has the CPUs. `nodes` have the most CPUs
+// first.
 std::size_t fewest_idle(const Nodes& nodes, std::int64_t count, std::int64_t cpus) {
     thread_local Amounts idle;
     thread_local Amounts busy;
@@ -112,48 +114,50 @@ std::size_t fewest_idle(const Nodes& nodes, std::int64_t count, std::int64_t cpu
     return count - kept;
 }
 
-Rank surroundings_of(SwitchId top, const Pool& pool) {
-    Rank rank;
-    rank.top = top;
-    const auto above = pool.fabric().ancestors(top);
-    rank.free_cpus.reserve(above.size() + 1);
-    rank.free_cpus.push_back(pool.free_cpus(top));
-    for (const auto id : above) rank.free_cpus.push_back(pool.free_cpus(id));
-    return rank;
+Score tie_breaks_of(SwitchId top, const CandidateTree& tree) {
+    Score score;
+    score.top = top;
+    const auto above = tree.fabric().ancestors(top);
+    score.free_cpus.reserve(above.size() + 1);
+    score.free_cpus.push_back(tree.free_cpus(top));
+    for (const auto id : above) score.free_cpus.push_back(tree.free_cpus(id));
+    return score;
 }
 
 }  // namespace
 
-Rank rank_of(const Selection& selection, SwitchId top, const Pool& pool, const Pricing& price) {
-    auto rank = surroundings_of(top, pool);
-    rank.switches = selection.switches;
+Score score_of(const Selection& selection, SwitchId top, const CandidateTree& tree,
+               const Pricing& price) {
+    auto score = tie_breaks_of(top, tree);
+    score.switches = selection.switches;
     for (const auto* node : selection.nodes) {
-        rank.cost += price(*node);
-        rank.idle_nodes += node->idle && pool.fabric()[top].level == 1 ? 1 : 0;
+        score.cost += price(*node);
+        score.idle_nodes += node->idle && tree.fabric()[top].level == 1 ? 1 : 0;
     }
-    return rank;
+    return score;
 }
 
 // Every part is a lower bound, given that the parts before it are met.
-Rank least_rank(SwitchId top, const Pool& pool, const Demand& demand, const Pricing& price) {
-    auto rank = surroundings_of(top, pool);
-    if (!pool.fabric()[top].regular || !pool.required().empty()) return rank;
-    auto counts = fewest_switches(top, pool, demand);
-    rank.switches = std::move(counts.switches);
-    const auto& nodes = pool.optional_under(top);
+Score least_score(SwitchId top, const CandidateTree& tree, const Demand& demand,
+                  const Pricing& price) {
+    auto score = tie_breaks_of(top, tree);
+    if (!tree.fabric()[top].regular || !tree.required().empty()) return score;
+    auto counts = fewest_switches(top, tree, demand);
+    score.switches = std::move(counts.switches);
+    const auto& nodes = tree.optional_under(top);
     const auto count = std::min(
         std::ssize(nodes),
         std::max({demand.min_nodes, counts.nodes,
                   fewest_that_reach(demand.cpus, nodes, [](auto* node) { return node->cpus; }),
                   fewest_that_reach(demand.gpus, nodes, [](auto* node) { return node->gpus; })}));
-    rank.cost.weight = sum_of_least(count, nodes, [&](auto* node) { return price(*node).weight; });
+    score.cost.weight = sum_of_least(count, nodes, [&](auto* node) { return price(*node).weight; });
     if (price.exclusive) {
-        rank.cost.spare_gpus = sum_of_least(count, nodes, [](auto* n) { return n->spare_gpus; });
-        rank.cost.cores = sum_of_least(count, nodes, [](auto* node) { return node->cores; });
+        score.cost.spare_gpus = sum_of_least(count, nodes, [](auto* n) { return n->spare_gpus; });
+        score.cost.cores = sum_of_least(count, nodes, [](auto* node) { return node->cores; });
     }
-    rank.cost.nodes = count;
-    if (rank.switches.empty()) rank.idle_nodes = fewest_idle(nodes, count, demand.cpus);
-    return rank;
+    score.cost.nodes = count;
+    if (score.switches.empty()) score.idle_nodes = fewest_idle(nodes, count, demand.cpus);
+    return score;
 }
 
 }  // namespace espalier::search

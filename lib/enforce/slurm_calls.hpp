@@ -8,38 +8,39 @@
 
 namespace espalier::enforce {
 
-struct JobState {
+// What the controller knows of a job's memory.
+struct MemoryStatus {
     bool out_of_memory = false;
     std::size_t nodes = 0;
     std::vector<PeakFact> peaks;
 };
 
 // From the controller's report of a job, or of each component of a heterogeneous one.
-JobState job_state_of(const auto& parts) {
-    JobState state;
+MemoryStatus memory_status_of(const auto& parts) {
+    MemoryStatus status;
     for (const auto& part : parts) {
         const auto peaks = read_facts(part.comment).peaks;
-        state.out_of_memory |= part.out_of_memory;
-        state.peaks.insert(state.peaks.end(), peaks.begin(), peaks.end());
-        if (!peaks.empty()) state.nodes += part.nodes;
+        status.out_of_memory |= part.out_of_memory;
+        status.peaks.insert(status.peaks.end(), peaks.begin(), peaks.end());
+        if (!peaks.empty()) status.nodes += part.nodes;
     }
-    return state;
+    return status;
 }
 
 // What a watcher needs of Slurm, for its own job.
-class Surroundings {
+class SlurmCalls {
 public:
-    virtual ~Surroundings() = default;
+    virtual ~SlurmCalls() = default;
 
     virtual void log(std::string_view line) = 0;
     virtual void log_error(std::string_view line) = 0;
 
     // Returns before the text has reached the job's error output.
     virtual Result<void> tell_user(const std::string& text) = 0;
-    virtual Result<void> record(const MemoryFacts& facts) = 0;
+    virtual Result<void> send_facts(const MemoryFacts& facts) = 0;
     virtual Result<void> kill_step(std::uint32_t step) = 0;
     virtual Result<void> end_job() = 0;
-    virtual Result<JobState> read_job() = 0;
+    virtual Result<MemoryStatus> read_job() = 0;
 };
 
 }  // namespace espalier::enforce

@@ -5,8 +5,8 @@
 
 namespace espalier::search {
 
-// Orders the selections under different switches of one level.
-struct Rank {
+// Orders the selections under different switches of one level. The least is the best.
+struct Score {
     std::vector<std::uint32_t> switches;
     Cost cost;
     std::size_t idle_nodes = 0;  // counted only for a job that fits one leaf
@@ -15,12 +15,14 @@ struct Rank {
     std::vector<std::uint64_t> free_cpus;
     SwitchId top{};
 
-    auto operator<=>(const Rank&) const = default;
+    auto operator<=>(const Score&) const = default;
 };
 
-Rank rank_of(const Selection& selection, SwitchId top, const Pool& pool, const Pricing& price);
+Score score_of(const Selection& selection, SwitchId top, const CandidateTree& tree,
+               const Pricing& price);
 
-// No selection under `top` that meets the demand ranks before this.
-Rank least_rank(SwitchId top, const Pool& pool, const Demand& demand, const Pricing& price);
+// No selection under `top` that meets the demand scores less than this.
+Score least_score(SwitchId top, const CandidateTree& tree, const Demand& demand,
+                  const Pricing& price);
 
 }  // namespace espalier::search

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "topology/pool.hpp"
+#include "topology/candidate_tree.hpp"
 
 #include <algorithm>
 #include <array>
@@ -21,24 +21,24 @@ void sort_by_size(Nodes& nodes) {
         cpus = std::max<std::size_t>(cpus, node->cpus);
         gpus = std::max<std::size_t>(gpus, node->gpus);
     }
-    const auto place = [&](const Candidate* node) {
+    const auto bucket = [&](const Candidate* node) {
         return (cpus - node->cpus) * (gpus + 1) + (gpus - node->gpus);
     };
     if (std::max(cpus, gpus) >= most_counted || (cpus + 1) * (gpus + 1) > most_counted) {
-        std::ranges::stable_sort(nodes, {}, place);
+        std::ranges::stable_sort(nodes, {}, bucket);
         return;
     }
     std::array<std::uint32_t, most_counted + 1> starts;
     const std::span used(starts.data(), (cpus + 1) * (gpus + 1) + 1);
     std::ranges::fill(used, 0);
-    for (const auto* node : nodes) ++used[place(node) + 1];
+    for (const auto* node : nodes) ++used[bucket(node) + 1];
     std::partial_sum(used.begin(), used.end(), used.begin());
-    for (const auto* node : Nodes(nodes)) nodes[used[place(node)]++] = node;
+    for (const auto* node : Nodes(nodes)) nodes[used[bucket(node)]++] = node;
 }
 
 }  // namespace
 
-void Pool::Load::add(const Load& other) {
+void CandidateTree::Load::add(const Load& other) {
     supply.nodes += other.supply.nodes;
     supply.cpus += other.supply.cpus;
     supply.gpus += other.supply.gpus;
@@ -49,25 +49,25 @@ void Pool::Load::add(const Load& other) {
     required += other.required;
 }
 
-Pool::Pool(const Fabric& fabric, std::span<const Candidate> candidates, unsigned max_level,
-           bool weights_first)
+CandidateTree::CandidateTree(const Fabric& fabric, std::span<const Candidate> candidates,
+                             unsigned max_level, bool weights_first)
     : fabric_(&fabric), weights_first_(weights_first), loads_(fabric.switches().size()) {
     // Candidates usually come in order.
     if (!candidates.empty()) by_node_.resize(index_of(candidates.back().node) + 1);
-    std::set<std::uint64_t> ranks;
-    std::uint64_t last_rank = UINT64_MAX;
+    std::set<std::uint64_t> grades;
+    std::uint64_t last_grade = UINT64_MAX;
     for (const auto& node : candidates) {
         if (index_of(node.node) >= by_node_.size()) by_node_.resize(index_of(node.node) + 1);
         by_node_[index_of(node.node)] = &node;
         lowest_weight_ = std::min(lowest_weight_, node.weight);
         if (node.required) {
             required_.push_back(&node);
-        } else if (ranks.empty() || rank(node) != last_rank) {
-            ranks.insert(last_rank = rank(node));
+        } else if (grades.empty() || grade(node) != last_grade) {
+            grades.insert(last_grade = grade(node));
         }
     }
-    ranks_.assign(ranks.begin(), ranks.end());
-    set_max_rank(UINT64_MAX);
+    grades_.assign(grades.begin(), grades.end());
+    set_max_grade(UINT64_MAX);
     for (std::uint32_t at = 0; at < loads_.size(); ++at) {
         const SwitchId id{at};
         if (fabric[id].level <= max_level && loads_[at].required == required_.size()) {
@@ -76,7 +76,7 @@ Pool::Pool(const Fabric& fabric, std::span<const Candidate> candidates, unsigned
     }
 }
 
-Pool::Load Pool::load_of(const Switch& top) const {
+CandidateTree::Load CandidateTree::load_of(const Switch& top) const {
     Load load;
     if (top.divided) {
         for (const auto child : top.children) load.add(loads_[index_of(child)]);
@@ -88,20 +88,23 @@ Pool::Load Pool::load_of(const Switch& top) const {
         load.free_cpus += node->free_cpus;
         load.required += node->required ? 1 : 0;
         if (is_optional(*node)) {
-            load.add({{1, node->cpus, node->gpus}, node->cpus, node->cpus, node->gpus});
+            load.add({.supply = {.nodes = 1, .cpus = node->cpus, .gpus = node->gpus},
+                      .least_cpus = node->cpus,
+                      .most_cpus = node->cpus,
+                      .least_gpus = node->gpus});
         }
     }
     return load;
 }
 
-void Pool::set_max_rank(std::uint64_t rank) {
-    max_rank_ = rank;
+void CandidateTree::set_max_grade(std::uint64_t grade) {
+    max_grade_ = grade;
     listed_.assign(loads_.size(), {});
     for (std::size_t at = 0; at < loads_.size(); ++at)
         loads_[at] = load_of(fabric().switches()[at]);
 }
 
-const Nodes& Pool::optional_under(SwitchId top) const {
+const Nodes& CandidateTree::optional_under(SwitchId top) const {
     auto& nodes = listed_[index_of(top)];
     if (std::ssize(nodes) == supply_under(top).nodes) return nodes;
     nodes.reserve(supply_under(top).nodes);
@@ -110,21 +113,23 @@ const Nodes& Pool::optional_under(SwitchId top) const {
     return nodes;
 }
 
-Supply Pool::largest_supply(SwitchId top, std::int64_t max_nodes) const {
+Supply CandidateTree::largest_supply(SwitchId top, std::int64_t max_nodes) const {
     if (supply_under(top).nodes <= max_nodes) return supply_under(top);
     Supply supply;
     for (const auto* node : std::span(optional_under(top)).first(max_nodes)) supply.add(*node);
     return supply;
 }
 
-bool Pool::fits(SwitchId top, const Demand& demand) const {
+bool CandidateTree::fits(SwitchId top, const Demand& demand) const {
     const auto& load = loads_[index_of(top)];
     const auto count = std::min(load.supply.nodes, demand.max_nodes);
     if (count < demand.min_nodes || load.supply.gpus < demand.gpus ||
         std::min(load.supply.cpus, count * load.most_cpus) < demand.cpus) {
         return false;
     }
-    if (Supply{count, count * load.least_cpus, count * load.least_gpus}.meets(demand)) return true;
+    const Supply smallest{
+        .nodes = count, .cpus = count * load.least_cpus, .gpus = count * load.least_gpus};
+    if (smallest.meets(demand)) return true;
     const auto largest = largest_supply(top, demand.max_nodes);
     if (largest.meets(demand)) return true;
     // Nodes with fewer CPUs may have more GPUs.
@@ -132,12 +137,13 @@ bool Pool::fits(SwitchId top, const Demand& demand) const {
     return only_gpus_lack && cover(optional_under(top), demand).has_value();
 }
 
-// From the top down it would be true sooner, but only after sorting the most nodes.
-bool Pool::fits(const Demand& demand) const {
+// Lowest switches first. A high one is likelier to fit, but asking it may mean sorting all its
+// nodes.
+bool CandidateTree::fits(const Demand& demand) const {
     return std::ranges::any_of(tops_, [&](SwitchId top) { return fits(top, demand); });
 }
 
-std::vector<SwitchId> Pool::lowest_fitting(const Demand& demand) const {
+std::vector<SwitchId> CandidateTree::lowest_fitting(const Demand& demand) const {
     std::vector<SwitchId> found;
     for (const auto top : tops_) {
         if (!found.empty() && fabric()[top].level > fabric()[found.front()].level) break;
@@ -146,13 +152,13 @@ std::vector<SwitchId> Pool::lowest_fitting(const Demand& demand) const {
     return found;
 }
 
-void Pool::cut_to_lowest_rank(const Demand& demand) {
-    if (ranks_.size() < 2) return;
-    const auto lowest = std::partition_point(ranks_.begin(), ranks_.end() - 1, [&](auto rank) {
-        set_max_rank(rank);
+void CandidateTree::cut_to_lowest_grade(const Demand& demand) {
+    if (grades_.size() < 2) return;
+    const auto lowest = std::partition_point(grades_.begin(), grades_.end() - 1, [&](auto grade) {
+        set_max_grade(grade);
         return !fits(demand);
     });
-    if (max_rank_ != *lowest) set_max_rank(*lowest);
+    if (max_grade_ != *lowest) set_max_grade(*lowest);
 }
 
 }  // namespace espalier::search

@@ -11,17 +11,18 @@ namespace espalier::search {
 
 // A job's candidates laid over the fabric: answers under which switches a demand fits. Sums answer
 // most questions; a switch's nodes are listed and sorted only when they are asked for.
-class Pool {
+class CandidateTree {
 public:
-    // Nodes are ranked by tier and then, if weights come first, by weight.
-    Pool(const Fabric& fabric, std::span<const Candidate> candidates, unsigned max_level,
-         bool weights_first);
+    // A node's grade is its tier and then, if weights come first, its weight. Nodes of a higher
+    // grade are used only if the job does not fit without.
+    CandidateTree(const Fabric& fabric, std::span<const Candidate> candidates, unsigned max_level,
+                  bool weights_first);
 
     const Fabric& fabric() const { return *fabric_; }
     const Nodes& required() const { return required_; }
     std::uint32_t lowest_weight() const { return lowest_weight_; }
 
-    // The other nodes under a switch, up to the rank in force, most CPUs first.
+    // The nodes under a switch that are not required, up to the grade in force, most CPUs first.
     const Nodes& optional_under(SwitchId top) const;
     void for_each_optional(SwitchId top, auto visit) const {
         for (const auto id : fabric()[top].nodes) {
@@ -43,8 +44,8 @@ public:
     bool fits(const Demand& demand) const;
     std::vector<SwitchId> lowest_fitting(const Demand& demand) const;
 
-    // Leaves out the ranks that the demand fits without.
-    void cut_to_lowest_rank(const Demand& demand);
+    // Leaves out the grades that the demand fits without.
+    void cut_to_lowest_grade(const Demand& demand);
 
 private:
     struct Load {
@@ -58,17 +59,17 @@ private:
         void add(const Load& other);
     };
 
-    std::uint64_t rank(const Candidate& node) const {
+    std::uint64_t grade(const Candidate& node) const {
         return std::uint64_t{node.tier} << 32 | (weights_first_ ? node.weight : 0);
     }
     const Candidate* candidate(NodeId id) const {
         return index_of(id) < by_node_.size() ? by_node_[index_of(id)] : nullptr;
     }
     bool is_optional(const Candidate& node) const {
-        return !node.required && rank(node) <= max_rank_;
+        return !node.required && grade(node) <= max_grade_;
     }
     Load load_of(const Switch& top) const;
-    void set_max_rank(std::uint64_t rank);
+    void set_max_grade(std::uint64_t grade);
 
     const Fabric* fabric_;
     bool weights_first_;
@@ -78,8 +79,8 @@ private:
     std::vector<Load> loads_;
     mutable std::vector<Nodes> listed_;  // by switch; empty until asked for
     std::vector<SwitchId> tops_;
-    std::vector<std::uint64_t> ranks_;
-    std::uint64_t max_rank_ = 0;
+    std::vector<std::uint64_t> grades_;
+    std::uint64_t max_grade_ = 0;
 };
 
 }  // namespace espalier::search
