@@ -14,9 +14,21 @@ namespace {
 constexpr std::string_view signature = "espalier: ";
 constexpr std::string_view waiting_for = "waiting for ";
 constexpr std::string_view a_change = "waiting for a change: ";
+constexpr std::string_view before_options = "; --";
+constexpr std::string_view exclusive_option = "exclusive";
 
-bool says(std::string_view comment, std::string_view start) {
-    return comment.starts_with(signature) && comment.substr(signature.size()).starts_with(start);
+std::string options_text(const Comment& comment, bool of_placement) {
+    std::string text;
+    for (const auto& option : job_options()) {
+        const auto found = comment.options.find(option.name);
+        if (found == comment.options.end() ||
+            (option.concern == JobOption::Concern::placement) != of_placement) {
+            continue;
+        }
+        text += fmt::format(" --{}", option.name);
+        if (found->second != no_value) text += "=" + found->second;
+    }
+    return text;
 }
 
 }  // namespace
@@ -35,26 +47,43 @@ std::string describe(const Footprint& footprint, const Fabric& fabric, const Lev
                        footprint.nodes == 1 ? "node" : "nodes");
 }
 
-std::string describe_options(const JobRecord& record, const Span& span, const LevelNames& names) {
-    std::string text;
-    if (span.kind != Span::Kind::none) text += " --span=" + format_span(span, names);
-    if (!record.core_pool.empty()) text += " --core-pool=" + record.core_pool;
-    if (record.whole_nodes) {
-        const auto value = format_whole_nodes(*record.whole_nodes);
-        text += value.empty() ? " --whole-nodes" : " --whole-nodes=" + value;
-    }
-    if (!record.among.empty()) text += " --among=" + record.among;
-    if (record.exclusive && !record.whole_nodes) text += " --exclusive";
-    text += describe(record.memory) + describe(record.mpi);
-    return text.erase(0, 1);
+Comment comment_for(const JobRecord& in_force, const LevelNames& names) {
+    return {.options = typed_options(in_force, names),
+            .exclusive = in_force.exclusive && !in_force.whole_nodes};
 }
 
-std::string signed_comment(std::string_view state, std::string_view options) {
-    auto text = fmt::format("{}{}{}{}", signature, state, options.empty() ? "" : "; ", options);
+std::string write_comment(const Comment& comment) {
+    if (comment.state.empty()) return "";
+    auto text = fmt::format("{}{}", signature, comment.state);
+    // A semicolon starts the options, and other plugins have the lines below.
+    std::ranges::replace(text, ';', ',');
+    std::ranges::replace(text, '\n', ' ');
+    auto options = options_text(comment, true);
+    if (comment.exclusive) options += fmt::format(" --{}", exclusive_option);
+    options += options_text(comment, false);
+    if (!options.empty()) text += ';' + options;
     // A burst buffer plugin may pass the comment to slurmdbd, which puts it into SQL as it is.
     std::ranges::replace(text, '\'', '"');
     std::ranges::replace(text, '\\', '/');
     return text;
+}
+
+Comment read_comment(std::string_view text) {
+    if (!text.starts_with(signature)) return {};
+    const auto line = text.substr(0, text.find('\n')).substr(signature.size());
+    const auto state = line.substr(0, line.find(before_options));
+    Comment comment{.state = std::string(state)};
+    for (const auto word : split(line.substr(state.size()), ' ')) {
+        if (!word.starts_with("--")) continue;
+        const auto equals = word.find('=');
+        const auto name = word.substr(0, equals).substr(2);
+        if (name == exclusive_option) {
+            comment.exclusive = true;
+        } else {
+            comment.options.emplace(name, equals == word.npos ? no_value : word.substr(equals + 1));
+        }
+    }
+    return comment;
 }
 
 std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes,
@@ -80,12 +109,12 @@ std::string unfit_state(std::string_view cause) {
     return fmt::format("{}{}", a_change, cause);
 }
 
-bool is_unfit_comment(std::string_view comment) {
-    return says(comment, a_change);
+bool is_unfit_state(std::string_view state) {
+    return state.starts_with(a_change);
 }
 
-bool is_waiting_comment(std::string_view comment) {
-    return says(comment, waiting_for);
+bool is_waiting_state(std::string_view state) {
+    return state.starts_with(waiting_for);
 }
 
 std::string rewrite_comment(std::string_view comment, std::string_view own) {

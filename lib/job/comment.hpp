@@ -3,7 +3,7 @@
 
 #include <ctime>
 
-#include "job/record.hpp"
+#include "job/options.hpp"
 #include "topology/fabric.hpp"
 
 // The texts of a job's SystemComment. Scripts read them, so their form is fixed.
@@ -16,11 +16,23 @@ std::string describe_level(unsigned level, const LevelNames& names);
 // "level 1 (leaf A), 1 leaf, 4 nodes"
 std::string describe(const Footprint& footprint, const Fabric& fabric, const LevelNames& names);
 
-// "--span=leaf --whole-nodes", with the span that is in force.
-std::string describe_options(const JobRecord& record, const Span& span, const LevelNames& names);
+// Espalier's line of a comment: "espalier: STATE; OPTIONS".
+struct Comment {
+    std::string state = {};
+    TypedOptions options = {};  // with the span that is in force, even a default one
+    bool exclusive = false;     // the job asked for that, though Slurm has it as a shared one
 
-// "espalier: STATE; OPTIONS"
-std::string signed_comment(std::string_view state, std::string_view options);
+    bool operator==(const Comment&) const = default;
+};
+
+// With no state yet.
+Comment comment_for(const JobRecord& in_force, const LevelNames& names);
+
+// Empty if there is no state.
+std::string write_comment(const Comment& comment);
+
+// From a whole SystemComment; empty unless Espalier began it.
+Comment read_comment(std::string_view text);
 
 // Where the nodes are on no switch, it only counts them.
 std::string placed_state(const std::optional<Footprint>& footprint, std::size_t nodes,
@@ -38,10 +50,10 @@ inline constexpr std::string_view queued_state = "queued";
 
 // For a job that cannot start until the policy, the cluster or the job is changed.
 std::string unfit_state(std::string_view cause);
-bool is_unfit_comment(std::string_view comment);
+bool is_unfit_state(std::string_view state);
 
 // Unfit ones included.
-bool is_waiting_comment(std::string_view comment);
+bool is_waiting_state(std::string_view state);
 
 // What `comment` becomes if Espalier now has `own` to say, which may be nothing. It writes only
 // over nothing or over its own line; Slurm's other plugins add theirs below.

@@ -40,55 +40,7 @@ Result<int> parse_signal(std::string_view text) {
                                printable(text), names, NSIG - 1));
 }
 
-std::string format_warning(const MemoryWarning& warning) {
-    if (warning.percent == 0) return "none";
-    if (warning.signal == 0) return std::to_string(warning.percent);
-    const auto* known = std::ranges::find_if(
-        signals, [&](const auto& each) { return each.second == warning.signal; });
-    return known != signals.end() ? fmt::format("{}:{}", warning.percent, known->first)
-                                  : fmt::format("{}:{}", warning.percent, warning.signal);
-}
-
-// "job,90:USR1,report,clean_shm". Words that a later release adds are passed over.
-std::optional<MemoryWatch> decode_watch(std::string_view text) {
-    const auto words = split(text, ',');
-    if (words.size() < 2) return std::nullopt;
-    const auto on_oom = parse_on_oom(words[0]);
-    const auto warning = parse_memory_warning(words[1]);
-    if (!on_oom || !warning) return std::nullopt;
-    return MemoryWatch{*on_oom, *warning, std::ranges::count(words, "report") > 0,
-                       std::ranges::count(words, "clean_shm") > 0};
-}
-
-template <typename T>
-bool keep(std::optional<T>& field, const Result<T>& value) {
-    if (value) field = *value;
-    return value.has_value();
-}
-
-constexpr auto ignore_value = [](const auto&) {};
-
-constexpr std::array options{
-    JobOptionSpec{"on-oom", "task|step|job",
-                  "what ends when the kernel kills a process for memory: only that process, its "
-                  "step, or the whole job as OUT_OF_MEMORY",
-                  false,
-                  [](std::string_view text) { return parse_on_oom(text).map(ignore_value); }},
-    JobOptionSpec{
-        "mem-warn", "PERCENT[:SIGNAL]",
-        "warn once for each node on which the job reaches PERCENT of its memory, and send SIGNAL "
-        "there; none: do not warn",
-        false, [](std::string_view text) { return parse_memory_warning(text).map(ignore_value); }},
-    JobOptionSpec{
-        "mem-report", "yes|no", "at the end, print each node's peak memory beside the request",
-        true, [](std::string_view text) { return parse_memory_report(text).map(ignore_value); }},
-};
-
 }  // namespace
-
-std::span<const JobOptionSpec> memory_job_options() {
-    return options;
-}
 
 Result<OnOom> parse_on_oom(std::string_view text) {
     const auto word = lowercase(text);
@@ -97,6 +49,10 @@ Result<OnOom> parse_on_oom(std::string_view text) {
     }
     return failure(fmt::format("unknown value '{}'; {}", printable(text),
                                suggest(word, {"task", "step", "job"})));
+}
+
+std::string_view format_on_oom(OnOom what) {
+return name_of(what);
 }
 
 Result<MemoryWarning> parse_memory_warning(std::string_view text) {
@@ -118,9 +74,18 @@ Result<MemoryWarning> parse_memory_warning(std::string_view text) {
     });
 }
 
+std::string format_memory_warning(const MemoryWarning& warning) {
+    if (warning.percent == 0) return "none";
+    if (warning.signal == 0) return std::to_string(warning.percent);
+    const auto* known = std::ranges::find_if(
+        signals, [&](const auto& each) { return each.second == warning.signal; });
+    return known != signals.end() ? fmt::format("{}:{}", warning.percent, known->first)
+                                  : fmt::format("{}:{}", warning.percent, warning.signal);
+}
+
 Result<bool> parse_memory_report(std::string_view text) {
     const auto word = lowercase(text);
-    if (word.empty() || word == no_value || word == "yes" || word == "no") return word != "no";
+    if (word.empty() || word == "yes" || word == "no") return word != "no";
     return failure(fmt::format("unknown value '{}'; give no value, or yes or no", printable(text)));
 }
 
@@ -145,39 +110,19 @@ Result<void> check_memory_site(const MemorySite& site) {
     return failure("this cluster does not hold jobs to their memory: it lacks " + missing);
 }
 
-std::string encode_fields(const MemoryOptions& options) {
-    std::string text;
-    if (options.on_oom) text += fmt::format(" on_oom={}", name_of(*options.on_oom));
-    if (options.warning) text += " mem_warn=" + format_warning(*options.warning);
-    if (options.report) text += " mem_report=1";
-    if (const auto& watch = options.watch) {
-        text +=
-            fmt::format(" watch={},{}{}{}", name_of(watch->on_oom), format_warning(watch->warning),
-                        watch->report ? ",report" : "", watch->clean_shm ? ",clean_shm" : "");
-    }
-    return text;
+std::string encode_watch(const MemoryWatch& watch) {
+    return fmt::format("{},{}{}{}", name_of(watch.on_oom), format_memory_warning(watch.warning),
+                       watch.report ? ",report" : "", watch.clean_shm ? ",clean_shm" : "");
 }
 
-bool decode_field(std::string_view name, std::string_view value, MemoryOptions& options) {
-    if (name == "on_oom") return keep(options.on_oom, parse_on_oom(value));
-    if (name == "mem_warn") return keep(options.warning, parse_memory_warning(value));
-    if (name == "mem_report") {
-        options.report = value == "1";
-        return options.report;
-    }
-    if (name == "watch") {
-        options.watch = decode_watch(value);
-        return options.watch.has_value();
-    }
-    return true;
-}
-
-std::string describe(const MemoryOptions& options) {
-    std::string text;
-    if (options.on_oom) text += fmt::format(" --on-oom={}", name_of(*options.on_oom));
-    if (options.warning) text += " --mem-warn=" + format_warning(*options.warning);
-    if (options.report) text += " --mem-report";
-    return text;
+std::optional<MemoryWatch> decode_watch(std::string_view text) {
+    const auto words = split(text, ',');
+    if (words.size() < 2) return std::nullopt;
+    const auto on_oom = parse_on_oom(words[0]);
+    const auto warning = parse_memory_warning(words[1]);
+    if (!on_oom || !warning) return std::nullopt;
+    return MemoryWatch{*on_oom, *warning, std::ranges::count(words, "report") > 0,
+                       std::ranges::count(words, "clean_shm") > 0};
 }
 
 }  // namespace espalier

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "base/error.hpp"
 #include "job/memory_rules.hpp"
-#include "job/options.hpp"
 
 namespace espalier {
 
-std::span<const JobOptionSpec> memory_job_options();
-
 Result<OnOom> parse_on_oom(std::string_view text);
+std::string_view format_on_oom(OnOom what);
 
 // "90", "90%:USR1" or "none".
 Result<MemoryWarning> parse_memory_warning(std::string_view text);
+std::string format_memory_warning(const MemoryWarning& warning);
 Result<bool> parse_memory_report(std::string_view text);
 
 // Its part of a job's record.
@@ -32,13 +32,8 @@ MemoryWatch watch_for(const MemoryOptions& options, const MemoryRules& rules,
 // Fails with the settings that Slurm lacks for holding jobs to their memory.
 Result<void> check_memory_site(const MemorySite& site);
 
-// " name=value" for each field that is set.
-std::string encode_fields(const MemoryOptions& options);
-
-// False if the field is one of these and its value is malformed.
-bool decode_field(std::string_view name, std::string_view value, MemoryOptions& options);
-
-// " --option=value" for each that SystemComment is to show.
-std::string describe(const MemoryOptions& options);
+// "job,90:USR1,report,clean_shm". Words that a later release adds are passed over.
+std::string encode_watch(const MemoryWatch& watch);
+std::optional<MemoryWatch> decode_watch(std::string_view text);
 
 }  // namespace espalier

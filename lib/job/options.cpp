@@ -5,57 +5,153 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
-#include "base/suggest.hpp"
-#include "base/text.hpp"
-#include "job/memory_options.hpp"
-#include "job/mpi_options.hpp"
-#include "job/span.hpp"
+#include "mpi/stacks.hpp"
 
 namespace espalier {
 namespace {
 
-constexpr std::size_t max_pool_name_length = 64;
+using enum JobOption::Concern;
 
-bool made_of(std::string_view text, std::string_view marks) {
-    return std::ranges::all_of(lowercase(text), [&](char c) {
-        return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || marks.find(c) != marks.npos;
+std::string as_typed(const std::string& value) { return value; }
+std::string as_flag(bool) { return ""; }
+
+template <typename T>
+const T& value_in(const T& member) { return member; }
+
+template <typename T>
+const T& value_in(const std::optional<T>& member) {
+    return *member;  // NOLINT(bugprone-unchecked-optional-access): field() has checked it
+}
+
+// For an option that is one member of the record, reached by `path`. That member is empty, unset
+// or false in a job without the option.
+template <auto parse, auto format, auto... path>
+constexpr JobOption::Field field() {
+    return {.read = [](std::string_view value, const LevelNames*, JobRecord& record) {
+                return parse(value).map([&](auto parsed) { (record.*....*path) = parsed; });
+            },
+            .show = [](const JobRecord& record, const LevelNames&) -> std::optional<std::string> {
+                const auto& member = (record.*....*path);
+                if (member == std::remove_cvref_t<decltype(member)>{}) return std::nullopt;
+                return std::string(format(value_in(member)));
+            },
+            .drop = [](JobRecord& record) { (record.*....*path) = {}; }};
+}
+
+Result<void> read_span(std::string_view value, const LevelNames* levels, JobRecord& record) {
+    if (levels == nullptr) return check_span_syntax(value);
+    return parse_span(value, *levels).map([&](const Span& span) { record.span = span; });
+}
+
+std::optional<std::string> show_span(const JobRecord& record, const LevelNames& levels) {
+    if (!record.span) return std::nullopt;
+    return format_span(*record.span, levels);
+}
+
+void drop_span(JobRecord& record) {
+    record.span.reset();
+    record.span_wait_began.reset();
+}
+
+// In the order in which a job's comment shows them.
+constexpr std::array options{
+    JobOption{.name = span_option,
+              .argument = "LEVEL[@WAIT]",
+              .usage = "wait for nodes under one switch of LEVEL: leaf, a number, one of the "
+                       "site's level names, best or none; after WAIT (written like --time) take "
+                       "the best there is",
+              .concern = placement,
+              .field = {.read = read_span, .show = show_span, .drop = drop_span},
+              .saved_as = ""},  // the record has a spelling of its own, without the site's names
+    JobOption{.name = "core-pool",
+              .argument = "NAME",
+              .usage = "run on the cores that the site has set aside as pool NAME",
+              .concern = placement,
+              .field = field<parse_pool_name, as_typed, &JobRecord::core_pool>(),
+              .saved_as = "pool"},
+    JobOption{.name = "whole-nodes",
+              .argument = "fill,strict",
+              .usage = "unshared nodes with all their memory and the least waste; fill: start one "
+                       "task for each core obtained; strict: only nodes that no core pool shares",
+              .concern = placement,
+              .field = field<parse_whole_nodes, format_whole_nodes, &JobRecord::whole_nodes>(),
+              .saved_as = "whole",
+              .value_is_optional = true},
+    JobOption{.name = "among",
+              .argument = "LIST",
+              .usage = "choose only among these nodes: a hostlist, or names and * patterns joined "
+                       "by |",
+              .concern = placement,
+              .field = field<parse_among, as_typed, &JobRecord::among>(),
+              .saved_as = "among"},
+    JobOption{.name = "on-oom",
+              .argument = "task|step|job",
+              .usage = "what ends when the kernel kills a process for memory: only that process, "
+                       "its step, or the whole job as OUT_OF_MEMORY",
+              .concern = memory,
+              .field = field<parse_on_oom, format_on_oom, &JobRecord::memory, &MemoryOptions::on_oom>(),
+              .saved_as = "on_oom"},
+    JobOption{.name = "mem-warn",
+              .argument = "PERCENT[:SIGNAL]",
+              .usage = "warn once for each node on which the job reaches PERCENT of its memory, "
+                       "and send SIGNAL there; none: do not warn",
+              .concern = memory,
+              .field = field<parse_memory_warning, format_memory_warning, &JobRecord::memory, &MemoryOptions::warning>(),
+              .saved_as = "mem_warn"},
+    JobOption{.name = "mem-report",
+              .argument = "yes|no",
+              .usage = "at the end, print each node's peak memory beside the request",
+              .concern = memory,
+              .field = field<parse_memory_report, as_flag, &JobRecord::memory, &MemoryOptions::report>(),
+              .saved_as = "mem_report",
+              .value_is_optional = true,
+              .saved_without_value = "1"},
+    JobOption{.name = mpi_stack_option,
+              .argument = "NAME",
+              .usage = "set up the job for this one of the site's MPI stacks, so that srun and "
+                       "mpirun work with it; none: for no stack",
+              .concern = mpi,
+              .field = field<parse_stack_name, as_typed, &JobRecord::mpi_stack>(),
+              .saved_as = "mpi"},
+};
+
+Result<void> read_option(const JobOption& option, std::string_view value, const LevelNames* levels,
+                         JobRecord& record) {
+    if (option.value_is_optional && value == no_value) value = "";
+    return option.field.read(value, levels, record).map_error([&](const Error& cause) {
+        return Error{fmt::format("--{}: {}", option.name, cause.message)};
     });
 }
 
-template <auto parse>
-Result<void> check_with(std::string_view text) {
-    return parse(text).map([](const auto&) {});
-}
-
-constexpr std::array options{
-    JobOptionSpec{"span", "LEVEL[@WAIT]",
-                  "wait for nodes under one switch of LEVEL: leaf, a number, one of the site's "
-                  "level names, best or none; after WAIT (written like --time) take the best "
-                  "there is",
-                  false, check_span_syntax},
-    JobOptionSpec{"core-pool", "NAME", "run on the cores that the site has set aside as pool NAME",
-                  false, check_with<parse_pool_name>},
-    JobOptionSpec{"whole-nodes", "fill,strict",
-                  "unshared nodes with all their memory and the least waste; fill: start one task "
-                  "for each core obtained; strict: only nodes that no core pool shares",
-                  true, check_with<parse_whole_nodes>},
-    JobOptionSpec{"among", "LIST",
-                  "choose only among these nodes: a hostlist, or names and * patterns joined by |",
-                  false, check_among_syntax},
-};
-
 }  // namespace
 
-std::span<const JobOptionSpec> job_options() {
-    static const auto all = [] {
-        std::vector<JobOptionSpec> joined(options.begin(), options.end());
-        for (const auto more : {memory_job_options(), mpi_job_options()}) {
-            joined.insert(joined.end(), more.begin(), more.end());
-        }
-        return joined;
-    }();
-    return all;
+std::span<const JobOption> job_options() {
+    return options;
+}
+
+Result<void> check_option(const JobOption& option, std::string_view value) {
+    JobRecord unused;
+    return read_option(option, value, nullptr, unused);
+}
+
+Result<void> read_options(const TypedOptions& typed, const LevelNames& levels, JobRecord& record) {
+    for (const auto& option : options) {
+        const auto found = typed.find(option.name);
+        if (found == typed.end()) continue;
+        if (auto done = read_option(option, found->second, &levels, record); !done) return done;
+    }
+    return {};
+}
+
+TypedOptions typed_options(const JobRecord& record, const LevelNames& levels) {
+    TypedOptions typed;
+    for (const auto& option : options) {
+        if (const auto value = option.field.show(record, levels))
+            typed.emplace(option.name, value->empty() ? no_value : *value);
+    }
+    return typed;
 }
 
 std::string update_variable(std::string_view name) {
@@ -68,46 +164,5 @@ std::string option_variable(std::string_view name) {
     return variable;
 }
 
-Result<WholeNodes> parse_whole_nodes(std::string_view text) {
-    WholeNodes whole;
-    if (text.empty() || text == no_value) return whole;
-    for (const auto written : split(text, ',')) {
-        const auto word = lowercase(written);
-        if (word != "fill" && word != "strict") {
-            return failure(fmt::format("unknown value '{}'; {}, or both joined by a comma",
-                                       printable(written), suggest(word, {"fill", "strict"})));
-        }
-        (word == "fill" ? whole.fill : whole.strict) = true;
-    }
-    return whole;
-}
-
-std::string format_whole_nodes(const WholeNodes& whole) {
-    if (whole.fill) return whole.strict ? "fill,strict" : "fill";
-    return whole.strict ? "strict" : "";
-}
-
-Result<std::string> parse_pool_name(std::string_view text) {
-    if (text.empty() || text.size() > max_pool_name_length || !made_of(text, "-_.")) {
-        return failure(fmt::format(
-            "'{}' cannot name a pool; use letters, digits, '-', '_' and '.', {} at most",
-            printable(text), max_pool_name_length));
-    }
-    return lowercase(text);
-}
-
-Result<void> check_among_syntax(std::string_view text) {
-    if (text.size() > max_among_length) {
-        return failure(fmt::format("the list is longer than {} characters; use ranges or patterns",
-                                   max_among_length));
-    }
-    if (!made_of(text, "-_.,[]*|") || std::ranges::count(split(text, '|'), "") > 0) {
-        return failure(fmt::format(
-            "'{}' is not a list of nodes; write a hostlist (n[1-4],n7), or names and * patterns "
-            "joined by | (n1|gpu*)",
-            printable(text)));
-    }
-    return {};
-}
 
 }  // namespace espalier

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "job/options.hpp"
 #include "job/wait.hpp"
 
 // The record has its own spelling of a span, so that --span can change without breaking saved jobs.
@@ -53,19 +54,6 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.span_wait_began = parse_digits<std::time_t>(value);
         return record.span_wait_began && *record.span_wait_began <= latest_time;
     }
-    if (name == "pool") {
-        record.core_pool = parse_pool_name(value).value_or("");
-        return !record.core_pool.empty();
-    }
-    if (name == "whole") {
-        const auto whole = parse_whole_nodes(value);
-        if (whole) record.whole_nodes = *whole;
-        return whole.has_value();
-    }
-    if (name == "among") {
-        record.among = value;
-        return check_among_syntax(value).has_value();
-    }
     if (name == "exclusive") {
         record.exclusive = value == "1";
         return record.exclusive;
@@ -90,7 +78,27 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.closed = value == "1";
         return record.closed;
     }
-    return decode_field(name, value, record.memory) && decode_field(name, value, record.mpi);
+    if (name == "watch") {
+        record.memory.watch = decode_watch(value);
+        return record.memory.watch.has_value();
+    }
+    const auto options = job_options();
+    const auto option = std::ranges::find(options, name, &JobOption::saved_as);
+    if (option == options.end()) return true;
+    if (value == option->saved_without_value) value = "";
+    return option->field.read(value, nullptr, record).has_value();
+}
+
+std::string encode_options(const JobRecord& record, JobOption::Concern concern) {
+    std::string text;
+    for (const auto& option : job_options()) {
+        if (option.concern != concern || option.saved_as.empty()) continue;
+        if (const auto value = option.field.show(record, {})) {
+            text += fmt::format(" {}={}", option.saved_as,
+                                value->empty() ? option.saved_without_value : *value);
+        }
+    }
+    return text;
 }
 
 tl::unexpected<Error> unreadable(std::string_view text, std::string_view cause) {
@@ -104,16 +112,16 @@ std::string encode_record(const JobRecord& record) {
     std::string text(version);
     if (record.span) text += " span=" + encode_span(*record.span);
     if (record.span_wait_began) text += fmt::format(" since={}", *record.span_wait_began);
-    if (!record.core_pool.empty()) text += " pool=" + record.core_pool;
-    if (record.whole_nodes) text += " whole=" + format_whole_nodes(*record.whole_nodes);
-    if (!record.among.empty()) text += " among=" + record.among;
+    text += encode_options(record, JobOption::Concern::placement);
     if (record.exclusive) text += " exclusive=1";
     if (record.also_exclusive) text += " also_exclusive=1";
     if (record.core_spec) text += fmt::format(" core_spec={}", *record.core_spec);
     if (record.priority) text += fmt::format(" priority={}", *record.priority);
     if (record.sharing) text += fmt::format(" sharing={}", *record.sharing);
     if (record.closed) text += " closed=1";
-    return text + encode_fields(record.memory) + encode_fields(record.mpi);
+    text += encode_options(record, JobOption::Concern::memory);
+    if (record.memory.watch) text += " watch=" + encode_watch(*record.memory.watch);
+    return text + encode_options(record, JobOption::Concern::mpi);
 }
 
 Result<JobRecord> decode_record(std::string_view text) {

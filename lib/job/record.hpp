@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstdint>
 #include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "job/memory_options.hpp"
-#include "job/mpi_options.hpp"
-#include "job/options.hpp"
+#include "job/placement_options.hpp"
 #include "job/span.hpp"
 
 namespace espalier {
@@ -18,14 +18,14 @@ inline constexpr const char* record_variable = "ESPALIER_JOB";
 
 // A job's checked options. Slurm saves it with the job, so every later release must read it.
 struct JobRecord {
-    std::optional<Span> span;                    // unset: the partition's default
-    std::optional<std::time_t> span_wait_began;  // when the job could first have started
+    std::optional<Span> span = {};                    // unset: the partition's default
+    std::optional<std::time_t> span_wait_began = {};  // when the job could first have started
     std::string core_pool = {};
     std::optional<WholeNodes> whole_nodes = {};
     bool also_exclusive = false;  // it would be, without --whole-nodes
     std::string among = {};
     MemoryOptions memory = {};
-    MpiOptions mpi = {};
+    std::string mpi_stack = {};  // or no_stack; empty: the default of the partition of its start
 
     // What Espalier has changed in Slurm's own fields, so that it can change it back.
     bool exclusive = false;                       // Slurm sees a shared job, which pools may join

@@ -7,7 +7,7 @@
 
 #include "base/memory_size.hpp"
 #include "base/text.hpp"
-#include "job/options.hpp"
+#include "job/placement_options.hpp"
 #include "policy/names.hpp"
 
 namespace espalier {

@@ -79,6 +79,7 @@ struct ClusterFacts {
     std::map<std::string, Partition, std::less<>> partitions = {};
     std::vector<Topology> topologies = {};  // the cluster's default first
     std::map<NodeId, GpuCores> gpu_cores = {};
+    MemorySite memory = {};
     bool nodes_may_join = false;                // MaxNodeCount leaves room for dynamic nodes
     std::uint64_t min_priority_to_reserve = 0;  // bf_min_prio_reserve
     bool priorities_are_flat = false;           // priority/multifactor with no weights

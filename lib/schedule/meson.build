@@ -1,5 +1,6 @@
 schedule_library = static_library('espalier-schedule',
-  'cluster.cpp', 'job_spec.cpp', 'pool_refusal.cpp', 'refusal.cpp', 'terms.cpp',
+  'admission.cpp', 'best_trial.cpp', 'cluster.cpp', 'confinement.cpp', 'fit.cpp', 'job_spec.cpp',
+  'restriction.cpp', 'room.cpp', 'sharing.cpp', 'span_wait.cpp', 'terms.cpp',
   include_directories: lib_include,
   dependencies: policy_dep,
   pic: true)

@@ -3,39 +3,97 @@
 
 #include <algorithm>
 
+#include "job/options.hpp"
+
 namespace espalier {
 
-Side side_of(Membership pool, const JobRecord& record, SlurmWishes wishes, bool whole) {
-    return {.pool = pool,
-            .all_cores = whole || wishes.exclusive || record.exclusive,
-            .all_memory = whole || wishes.all_memory,
-            .strict = record.whole_nodes && record.whole_nodes->strict};
+Terms::Terms(const Cluster& cluster, const JobRecord& record, std::string_view partition)
+    : cluster_(&cluster),
+      record_(&record),
+      partition_(partition),
+      rules_(&cluster.policy.rules_for(partition)),
+      fabric_(&cluster.fabric_in(partition)) {}
+
+Span Terms::span() const {
+    return fabric().empty() ? Span{} : rules().span_for(record().span);
 }
 
-Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::string_view partition) {
-    const auto when = exclusive_when(policy.exclusive, partition);
-    if (record.whole_nodes || when == ExclusiveRule::When::always) return Wholeness::always;
+JobRecord Terms::options_in_force() const {
+    auto in_force = record();
+    in_force.span = has_span() ? std::optional(span()) : std::nullopt;
+    return in_force;
+}
+
+bool Terms::has_promise() const {
+    if (!cluster().is_active()) return false;
+    if (!cluster().policy.pools.empty() || wholeness() != Wholeness::never) return true;
+    const auto in_force = options_in_force();
+    return std::ranges::any_of(job_options(), [&](const JobOption& option) {
+        return option.concern == JobOption::Concern::placement && option.is_set(in_force);
+    });
+}
+
+Wholeness Terms::wholeness() const {
+    const auto when = exclusive_when(cluster().policy.exclusive, partition_);
+    if (record().whole_nodes || when == ExclusiveRule::When::always) return Wholeness::always;
     return when ? Wholeness::on_several_nodes : Wholeness::never;
 }
 
-Sharing sharing_for_run(SlurmSharing job, Grant grant) {
-    using enum Sharing::Change;
-    if (grant.beside_pool) {
-        return {.change = job.exclusive || job.keeps_others_out ? to_shared : none,
-                .closed = grant.whole_nodes || job.keeps_others_out};
-    }
-    // Slurm's backfill would plan to share the cores even of an exclusive job.
-    const bool lacking = grant.whole_nodes && !(job.exclusive && job.keeps_others_out);
-    return {.change = lacking ? to_exclusive : none, .closed = lacking};
+bool Terms::gets_whole_nodes(std::size_t node_count) const {
+    const auto when = wholeness();
+    return when == Wholeness::always || (when == Wholeness::on_several_nodes && node_count > 1);
 }
 
-bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,
-                       Side side) {
-    side.all_cores = true;
-    return std::ranges::any_of(divisions, [&](const Division* division) {
-        const auto access = access_to(*division, pools, side);
-        return access.allowed && !access.barred_cores.empty();
-    });
+bool Terms::may_be_member() const {
+    return !cluster().policy.pools.empty() || !record().core_pool.empty();
+}
+
+tl::expected<Membership, std::string> Terms::membership(const JobSpec& job, std::string_view qos) const {
+    if (!may_be_member()) return Membership{};
+    return find_membership(cluster().policy.pools, cluster().plan(),
+                           {.partition = partition_,
+                            .qos = qos,
+                            .account = job.account,
+                            .user = job.user,
+                            .gres = gres_kinds_in(job.gres),
+                            .named_pool = record().core_pool});
+}
+
+bool Terms::must_yield() const {
+    return cluster().is_active() && cluster().queueing().separate_partitions.contains(partition_);
+}
+
+bool Terms::is_exclusive(const JobSpec& job) const {
+    return job.exclusive || job.specialises_cores || cluster().partition(partition_).is_exclusive;
+}
+
+bool Terms::takes_all_cores(const JobSpec& job, Claim claim) const {
+    return claim == Claim::whole_nodes || is_exclusive(job) || record().exclusive;
+}
+
+Side Terms::side(const JobSpec& job, Membership pool, Claim claim) const {
+    return {.pool = pool,
+            .all_cores = takes_all_cores(job, claim),
+            .all_memory = claim == Claim::whole_nodes || job.all_memory,
+            .strict = record().whole_nodes.value_or(WholeNodes{}).strict,
+            .keeps_to_pool = claim == Claim::inside_pool};
+}
+
+Placer Terms::placer(const JobSpec& job, Claim claim) const {
+    const bool whole = claim == Claim::whole_nodes;
+    // Without a tree, all that there is to gain is less waste for a job that takes all cores.
+    const bool saves_waste = fabric().empty() && takes_all_cores(job, claim) &&
+                             (whole || cluster().has_mixed_nodes());
+    const auto& used = saves_waste ? cluster().flat_fabric_in(partition_) : fabric();
+    return {.fabric = &used,
+            .is_espalier = !used.empty() && (rules().enabled || has_span() || whole) &&
+                           !job.layout_is_dictated};
+}
+
+SolverOptions Terms::solver_options(unsigned max_level) const {
+    return {.weights_first = rules().weights == Weights::first,
+            .max_level = max_level,
+            .range_stays_light = !fabric().empty() && cluster().facts.range_stays_light};
 }
 
 }  // namespace espalier

@@ -2,48 +2,73 @@
 #pragma once
 
 #include "job/record.hpp"
-#include "policy/policy.hpp"
 #include "reserve/view.hpp"
+#include "schedule/cluster.hpp"
+#include "schedule/job_spec.hpp"
+#include "schedule/trials.hpp"
+#include "topology/solver.hpp"
+
+
 
 namespace espalier {
 
-// What a job asks of each node in Slurm's own words.
-struct SlurmWishes {
-    bool exclusive = false;
-    bool all_memory = false;
-};
-
-// The side of the pools that a job is on in one partition. `whole` is for --whole-nodes, by the
-// job's wish or by a rule.
-Side side_of(Membership pool, const JobRecord& record, SlurmWishes wishes, bool whole);
-
+// When a job gets whole nodes, by --whole-nodes or a rule.
 enum class Wholeness { never, on_several_nodes, always };
 
-Wholeness wholeness_of(const JobRecord& record, const Policy& policy, std::string_view partition);
-
-// How Slurm has a job that is about to start.
-struct SlurmSharing {
-    bool exclusive = false;         // it takes every core
-    bool keeps_others_out = false;  // not so under OverSubscribe=FORCE with a count above 1
+// Who chooses a job's nodes, and in which fabric.
+struct Placer {
+    const Fabric* fabric;
+    bool is_espalier;  // else Slurm chooses, within any span
 };
 
-// What the job is getting.
-struct Grant {
-    bool whole_nodes = false;  // by --whole-nodes or a rule
-    bool beside_pool = false;  // the other side of a pool keeps cores on its nodes
+// What the policy and a job's own options give it in one partition. It points into the cluster,
+// the record and the name.
+class Terms {
+public:
+    Terms(const Cluster& cluster, const JobRecord& record, std::string_view partition);
+
+    const Cluster& cluster() const { return *cluster_; }
+    const JobRecord& record() const { return *record_; }
+    std::string_view partition() const { return partition_; }
+    const PlacementRules& rules() const { return *rules_; }
+    const Fabric& fabric() const { return *fabric_; }
+
+    // The job's own or the default, with its wait capped; none where there is no tree.
+    Span span() const;
+    bool has_span() const { return span().kind != Span::Kind::none; }
+
+    // The record with that span in place of the job's own.
+    JobRecord options_in_force() const;
+
+    // If Espalier's own step fails, such a job has to wait rather than be left to Slurm.
+    bool has_promise() const;
+
+    Wholeness wholeness() const;
+    bool gets_whole_nodes(std::size_t node_count) const;
+
+    // Under one of the job's QOS. Fails with the cause if it names a pool that it cannot have.
+    tl::expected<Membership, std::string> membership(const JobSpec& job, std::string_view qos) const;
+    // Else the job's user, QOS, account and GRES need not be looked up for that.
+    bool may_be_member() const;
+
+    // In a pool's own partition, a job that cannot start must hold no nodes back from others.
+    bool must_yield() const;
+
+    // By its own wish or the partition's.
+    bool is_exclusive(const JobSpec& job) const;
+    Side side(const JobSpec& job, Membership pool, Claim claim) const;
+
+    Placer placer(const JobSpec& job, Claim claim) const;
+    SolverOptions solver_options(unsigned max_level) const;
+
+private:
+    bool takes_all_cores(const JobSpec& job, Claim claim) const;
+
+    const Cluster* cluster_;
+    const JobRecord* record_;
+    std::string_view partition_;
+    const PlacementRules* rules_;
+    const Fabric* fabric_;
 };
-
-struct Sharing {
-    enum class Change { none, to_shared, to_exclusive };
-    Change change = Change::none;  // in Slurm's eyes
-    bool closed = false;           // Espalier has to keep jobs of its own side off its nodes
-};
-
-Sharing sharing_for_run(SlurmSharing job, Grant grant);
-
-// Whether such a job, if it were exclusive, could get one of these nodes and leave cores on it.
-// Slurm would neither offer it a node on which the other side runs nor let that side in later.
-bool would_leave_cores(std::span<const Division* const> divisions, std::span<const PoolSpec> pools,
-                       Side side);
 
 }  // namespace espalier

@@ -7,16 +7,25 @@
 
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
-#include "controller/books.hpp"
+#include "controller/caches.hpp"
+#include "controller/comments.hpp"
+#include "controller/current_cluster.hpp"
 #include "controller/housekeeping.hpp"
 #include "controller/job_fields.hpp"
+#include "controller/job_spec.hpp"
+#include "controller/job_test.hpp"
+#include "controller/job_view.hpp"
 #include "controller/log.hpp"
-#include "controller/memory/admission.hpp"
-#include "controller/scheduling.hpp"
-#include "controller/trials.hpp"
+#include "controller/memory_watch.hpp"
+#include "controller/mpi_stack.hpp"
+#include "controller/slurm_trials.hpp"
+#include "controller/start_log.hpp"
+#include "controller/task_fill.hpp"
 #include "controller/update.hpp"
+#include "job/memory_facts.hpp"
 #include "slurm/controller/job.h"
 #include "slurm/controller/job_writes.h"
+#include "slurm/controller/memory_notes.h"
 #include "slurm/controller/submission.h"
 
 using namespace espalier;
@@ -24,16 +33,16 @@ using namespace espalier::controller;
 
 bool esp_on_configured() {
     bool may_run = false;
-    forget_books();
-    if (guarded("reading the configuration", [&] { may_run = reload_site(); })) return may_run;
-    return site() != nullptr;
+    clear_caches();
+    if (guarded("reading the configuration", [&] { may_run = reload_policy(); })) return may_run;
+    return current_cluster() != nullptr;
 }
 
 void esp_on_cluster_changed() {
-    forget_books();
+    clear_caches();
     guarded("following a change of the cluster", [] {
-        refresh_site();
-        if (const auto state = site()) align_queue(*state);
+        refresh_cluster();
+        if (const auto cluster = current_cluster()) align_queue(*cluster);
     });
 }
 
@@ -47,16 +56,14 @@ bool esp_on_job_test(esp_job_test* test) {
     bool promised = true;
     const bool finished = guarded("the test of a job", [&] {
         follow_moved_nodes();
-        const auto state = site();
-        if (!state || state->policy.mode == Mode::off) return;
-        const auto& policy = state->policy;
-        promised = policy.mode == Mode::active;
-        JobNotes notes(esp_test_job(test), *state);
-        promised &= notes.has_span() || !policy.pools.empty() || !notes.record().among.empty() ||
-                    notes.wholeness() != Wholeness::never;
-        before_test(test, notes, *state);
-        const bool found = test_job(test, notes, *state);
-        after_test(test, found, notes, *state);
+        const auto cluster = current_cluster();
+        if (!cluster || cluster->policy.mode == Mode::off) return;
+        promised = cluster->is_active();  // until the job's terms have been read
+        SlurmJob job(esp_test_job(test), *cluster);
+        promised = job.terms().has_promise();
+        before_test(test, job);
+        const bool found = test_job(test, job);
+        after_test(test, found, job);
         fits = found;
     });
     if (fits) return *fits;
@@ -75,83 +82,108 @@ bool esp_awaits_offer() {
 
 void esp_on_core_reservation(esp_reservation* reservation, const char* partition) {
     guarded("the choice of a reservation's cores", [&] {
-        const auto state = site();
-        if (!state || state->policy.mode != Mode::active || state->policy.pools.empty()) return;
-        JobTraits traits;
-        traits.partition = partition;
-        traits.user = std::numeric_limits<std::uint32_t>::max();
-        const auto pool = find_membership(state->policy.pools, state->plan, traits);
-        const JobView view(pool.value_or(std::nullopt), *state);
+        const auto cluster = current_cluster();
+        if (!cluster || !cluster->is_active() || cluster->policy.pools.empty()) return;
+        // As for a job of that partition that is no user's.
+        const JobRecord no_options;
+        const Terms terms(*cluster, no_options, partition);
+        const auto pool = terms.membership({.user = std::numeric_limits<std::uint32_t>::max()}, "");
+        const JobView view(pool.value_or(std::nullopt), *cluster);
         esp_reservation_choose(reservation, view.get());
     });
 }
 
-void esp_on_job_start(esp_job* job) {
+namespace {
+
+void write_start(SlurmJob& job) {
+    if (const auto& error = job.record_error())
+        log(ESP_LOG_ERROR, "JobId={} started without its options: {}", job.id(), error->message);
+    keep_fields_for_run(job);
+    auto record = job.record();
+    record.span_wait_began.reset();  // a requeued job waits afresh
+    job.set_record(record);
+    start_watched(job);
+    export_stack(job);
+    export_fill(job.handle(), job.record());
+    comment_placed(job);
+}
+
+}  // namespace
+
+void esp_on_job_start(esp_job* handle) {
     guarded("the start of a job", [&] {
-        const auto state = site();
-        if (!state || state->policy.mode != Mode::active) start_unwatched(job);
-        if (!state || state->policy.mode == Mode::off) return;
-        book_start(job, *state);
-        JobNotes notes(job, *state);
-        log_start(notes, *state);
-        if (state->policy.mode != Mode::active) return;
-        keep_fields_for_run(notes, *state);
-        notes.note_started();
+        const auto cluster = current_cluster();
+        if (!cluster || !cluster->is_active()) start_unwatched(handle);
+        if (!cluster || cluster->policy.mode == Mode::off) return;
+        cache_start(handle, *cluster);
+        SlurmJob job(handle, *cluster);
+        log_start(job);
+        if (cluster->is_active()) write_start(job);
     });
 }
 
-void esp_on_job_end(esp_job* job) {
+void esp_on_job_end(esp_job* handle) {
     guarded("the end of a job", [&] {
-        book_end(job);
-        const auto state = site();
-        if (!state) return;
-        const JobNotes notes(job, *state);
-        const bool may_return = esp_job_may_be_requeued(job);
-        if (may_return && notes.record().exclusive) esp_job_tell_siblings_of_exclusiveness(job);
-        if ((may_return && esp_job_comment(job)) || has_borrowed_fields(notes.record()))
-            tidy_job_soon(esp_job_id(job));
+        cache_end(handle);
+        const auto cluster = current_cluster();
+        if (!cluster) return;
+        const SlurmJob job(handle, *cluster);
+        const bool may_return = esp_job_may_be_requeued(handle);
+        if (may_return && job.record().exclusive) esp_job_tell_siblings_of_exclusiveness(handle);
+        if ((may_return && esp_job_comment(handle)) || has_borrowed_fields(job.record()))
+            tidy_job_soon(esp_job_id(handle));
     });
 }
 
 void esp_on_jobs_resized() {
-    forget_books();
+    clear_caches();
 }
 
-void esp_on_job_update(esp_job* job, bool sets_priority) {
+void esp_on_job_update(esp_job* handle, bool sets_priority) {
     guarded("the update of a job", [&] {
-        const auto state = site();
-        if (!state) return;
-        JobNotes notes(job, *state);
-        give_fields_back(notes, *state);
+        const auto cluster = current_cluster();
+        if (!cluster) return;
+        SlurmJob job(handle, *cluster);
+        give_fields_back(job);
         // What an operator sets stands, even if it is the priority that Espalier would give back.
-        auto record = notes.record();
+        auto record = job.record();
         if (sets_priority) record.priority.reset();
-        notes.set_record(record);
+        job.set_record(record);
     });
 }
 
-bool esp_on_options_update(esp_job* job, const esp_submission* changes) {
+bool esp_on_options_update(esp_job* handle, const esp_submission* changes) {
     bool accepted = false;
     guarded("the update of a job's options", [&] {
-        const auto state = site();
-        const auto done = state ? update_options(job, changes, *state) : Result<void>{};
+        const auto cluster = current_cluster();
+        const auto done = cluster ? apply_update(handle, changes, *cluster) : Result<void>{};
         accepted = done.has_value();
         if (accepted) return;
-        log(ESP_LOG_INFO, "JobId={} keeps its options: {}", esp_job_id(job), done.error().message);
+        log(ESP_LOG_INFO, "JobId={} keeps its options: {}", esp_job_id(handle),
+            done.error().message);
     });
     return accepted;
+}
+
+void esp_on_memory_note(esp_job* job, const char* text) {
+    guarded("a node's note on memory", [&] {
+        const char* comment = esp_job_comment(job);
+        const auto whole = add_facts(comment ? comment : "", read_facts(text));
+        if (!whole.empty()) esp_job_set_comment(job, whole.c_str());
+    });
 }
 
 bool esp_on_submission(esp_submission* submission) {
     bool accepted = true;
     bool has_options = true;
     const bool finished = guarded("the check of a submission", [&] {
-        has_options = first_option(submission).has_value();
+        const auto typed = options_in(submission, option_variable);
+        has_options = !typed.empty();
         follow_moved_nodes();
-        const auto state = site();
-        const auto verdict = admit(submission, state.get());
+        const auto cluster = current_cluster();
+        const auto verdict = admit(submission, typed, cluster.get());
         if (verdict) return;
-        const auto mode = state ? state->policy.mode : Mode::active;
+        const auto mode = cluster ? cluster->policy.mode : Mode::active;
         accepted = mode != Mode::active;
         if (!accepted) esp_submission_tell(submission, verdict.error().message.c_str());
         if (mode == Mode::observe) {

@@ -9,6 +9,8 @@
 #include <thread>
 #include <utility>
 
+#include "controller/comments.hpp"
+#include "controller/current_cluster.hpp"
 #include "controller/job_fields.hpp"
 #include "controller/log.hpp"
 #include "slurm/controller/daemon.h"
@@ -35,28 +37,29 @@ struct Chores {
     Clock::duration search_time{};
 };
 
-void tidy(esp_job* job, const SiteState& site, Chores& chores) {
-    if (esp_job_holds_resources(job)) return;
-    if (esp_job_is_completing(job)) chores.completing.insert(esp_job_id(job));
-    JobNotes notes(job, site);
-    give_fields_back(notes, site);
-    if (esp_job_is_pending(job) && site.policy.mode == Mode::active) notes.note_queued();
+void tidy(esp_job* handle, const Cluster& cluster, Chores& chores) {
+    if (esp_job_holds_resources(handle)) return;
+    if (esp_job_is_completing(handle)) chores.completing.insert(esp_job_id(handle));
+    SlurmJob job(handle, cluster);
+    give_fields_back(job);
+    if (esp_job_is_pending(handle) && cluster.is_active()) comment_queued(job);
 }
 
 void do_chores(void* context) {
     auto& chores = *static_cast<Chores*>(context);
     guarded("tidying the queue", [&] {
-        const auto state = site();
-        if (!state) return;
-        end_pass(*state);
+        const auto cluster = current_cluster();
+        if (!cluster) return;
+        end_pass(*cluster);
         for (const auto id : chores.jobs) {
-            if (auto* job = esp_job_with_id(id)) tidy(job, *state, chores);
+            if (auto* handle = esp_job_with_id(id)) tidy(handle, *cluster, chores);
         }
         if (!chores.search) return;
         const auto start = Clock::now();
-        for (auto* job : all_jobs()) {
-            if (esp_job_priority(job) == 0 && esp_job_is_pending(job) && !esp_job_comment(job))
-                tidy(job, *state, chores);
+        for (auto* handle : all_jobs()) {
+            if (esp_job_priority(handle) == 0 && esp_job_is_pending(handle) &&
+                !esp_job_comment(handle))
+                tidy(handle, *cluster, chores);
         }
         chores.search_time = Clock::now() - start;
     });

@@ -1,9 +1,9 @@
 # Opened only inside slurmctld, which provides the symbols that it leaves undefined.
 controller_lib = shared_library('espalier-controller',
-  'admission.cpp', 'alarm.cpp', 'books.cpp', 'callbacks.cpp', 'fit.cpp', 'housekeeping.cpp',
-  'inventory.cpp', 'job_fields.cpp', 'job_notes.cpp', 'job_shape.cpp', 'job_view.cpp', 'narrowing.cpp',
-  'offers.cpp', 'scheduling.cpp', 'shortlist.cpp', 'site.cpp', 'trials.cpp', 'update.cpp',
-  'memory/admission.cpp', 'memory/notes.cpp', 'mpi/admission.cpp', 'mpi/task_fill.cpp',
+  'admission.cpp', 'alarm.cpp', 'caches.cpp', 'callbacks.cpp', 'cluster_facts.cpp', 'comments.cpp',
+  'current_cluster.cpp', 'housekeeping.cpp', 'job_fields.cpp', 'job_spec.cpp', 'job_test.cpp',
+  'job_view.cpp', 'memory_watch.cpp', 'mpi_stack.cpp', 'narrowing.cpp', 'offers.cpp', 'shortlist.cpp',
+  'slurm_job.cpp', 'slurm_trials.cpp', 'start_log.cpp', 'task_fill.cpp', 'update.cpp',
   include_directories: plugin_include,
   dependencies: [schedule_dep, threads, dl],
   link_whole: slurm_libraries['controller'],

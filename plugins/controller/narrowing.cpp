@@ -83,8 +83,9 @@ bool Narrowing::answer(esp_offer* handle) {
         return true;
     }
 
-    Offer offer{handle, esp_offer_request(handle),
-                std::vector<esp_candidate>(esp_offer_size(handle))};
+    Offer offer{.handle = handle,
+                .request = esp_offer_request(handle),
+                .nodes = std::vector<esp_candidate>(esp_offer_size(handle))};
     offer.nodes.resize(esp_offer_read(handle, marks_are_current_, offer.nodes.data()));
     if (counts_whole_tasks_) {
         for (auto& node : offer.nodes) node.most_cpus -= node.most_cpus % offer.request.cpu_unit;

@@ -10,7 +10,12 @@ Request request_of(const esp_request& asked) {
     const auto count = asked.wants_most_nodes     ? Request::Count::most
                        : asked.wants_fewest_nodes ? Request::Count::fewest
                                                   : Request::Count::cheapest;
-    return {asked.min_nodes, asked.max_nodes, count, asked.cpus, asked.gpus, asked.exclusive};
+    return {.min_nodes = asked.min_nodes,
+            .max_nodes = asked.max_nodes,
+            .count = count,
+            .cpus = asked.cpus,
+            .gpus = asked.gpus,
+            .exclusive = asked.exclusive};
 }
 
 std::vector<Candidate> candidates_of(std::span<const esp_candidate> offered) {

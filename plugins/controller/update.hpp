@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "controller/site.hpp"
-#include "slurm/controller/submission.h"
+#include "schedule/cluster.hpp"
+#include "slurm/handles.h"
 
 namespace espalier::controller {
 
-// Applies what `espalier update` sent, under the checks of a submission. The job keeps its place.
-Result<void> update_options(esp_job* job, const esp_submission* changes, const SiteState& site);
+// Applies what `espalier update` sent. The job keeps its place.
+Result<void> apply_update(esp_job* handle, const esp_submission* request, const Cluster& cluster);
 
 }  // namespace espalier::controller

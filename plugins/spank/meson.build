@@ -1,5 +1,5 @@
 shared_module('spank_espalier',
-  'job_option.cpp',
+  'option_carrier.cpp',
   'spank_espalier.cpp',
   'submit_options.cpp',
   'memory/hooks.cpp', 'memory/watcher_process.cpp',

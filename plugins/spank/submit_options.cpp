@@ -6,17 +6,17 @@
 #include <algorithm>
 #include <vector>
 
-#include "job/record.hpp"
+#include "job/options.hpp"
 #include "spank/boundary.hpp"
-#include "spank/job_option.hpp"
+#include "spank/option_carrier.hpp"
 
 namespace espalier::spank {
 namespace {
 
 // In the order of job_options().
-std::vector<JobOption>& options() {
+std::vector<OptionCarrier>& options() {
     static auto all = [] {
-        std::vector<JobOption> made;
+        std::vector<OptionCarrier> made;
         for (const auto& spec : job_options()) made.emplace_back(option_variable(spec.name));
         return made;
     }();
@@ -29,9 +29,7 @@ int on_option(int id, const char* value, int /*remote*/) {
         if (!on_submit_side() || (value != nullptr && option.is_inherited(value))) return {};
         const auto& spec = job_options()[id];
         const std::string text(value != nullptr ? value : no_value);
-        if (const auto checked = spec.check(text); !checked) {
-            return failure(fmt::format("--{}: {}", spec.name, checked.error().message));
-        }
+        if (auto checked = check_option(spec, text); !checked) return checked;
         option.offer(text.c_str());
         return {};
     });
@@ -63,7 +61,7 @@ void forget_enclosing_job() {
 
 std::optional<std::string> typed_option(std::string_view name) {
     const auto specs = job_options();
-    const auto spec = std::ranges::find(specs, name, &JobOptionSpec::name);
+    const auto spec = std::ranges::find(specs, name, &JobOption::name);
     return options().at(spec - specs.begin()).value();
 }
 

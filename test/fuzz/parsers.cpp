@@ -56,11 +56,11 @@ const Inventory& small_cluster() {
 }
 
 void options(std::string_view text) {
-    for (const auto& option : job_options()) check_message(option.check(text));
+    for (const auto& option : job_options()) check_message(check_option(option, text));
     const LevelNames names{"rack", "pod"};
     if (const auto span = parse_span(text, names))
         require(parse_span(format_span(*span, names), names) == *span);
-    if (check_among_syntax(text)) match_among(std::string(text), small_cluster());
+    if (parse_among(text)) match_among(std::string(text), small_cluster());
     const auto record = decode_record(text);
     check_message(record);
     if (record) require(decode_record(encode_record(*record)) == *record);

@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 #include "enforce/slurm_calls.hpp"
-#include "job/record.hpp"
+#include "job/options.hpp"
 #include "slurm/client/job_parts.hpp"
 #include "slurm/stepd/memory.h"
 #include "spank/memory/watcher_process.hpp"

@@ -11,7 +11,7 @@
 #include "mpi/stack_environment.hpp"
 #include "slurm/srun/mpi.h"
 #include "spank/boundary.hpp"
-#include "spank/job_option.hpp"
+#include "spank/option_carrier.hpp"
 #include "spank/mpi/job_environment.hpp"
 #include "spank/mpi/stack.hpp"
 #include "spank/mpi/task_fill.hpp"

@@ -9,11 +9,11 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "job/mpi_options.hpp"
+#include "job/options.hpp"
 #include "mpi/selector.hpp"
 #include "mpi/stack_environment.hpp"
 #include "slurm/srun/mpi.h"
-#include "spank/job_option.hpp"
+#include "spank/option_carrier.hpp"
 #include "spank/mpi/job_environment.hpp"
 #include "spank/submit_options.hpp"
 
@@ -44,7 +44,7 @@ std::optional<std::string> name_in_selector() {
 }  // namespace
 
 Result<void> pass_selector_on(spank_t spank) {
-    JobOption entry(selector_variable);
+    OptionCarrier entry(selector_variable);
     if (!typed_option(mpi_stack_option)) {
         static const auto name = name_in_selector();
         if (name) entry.offer(name->c_str());

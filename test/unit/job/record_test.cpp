@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "job/record.hpp"
+#include "job/options.hpp"
 
 #include <map>
 
@@ -103,8 +103,7 @@ TEST_CASE("an option reaches the controller under Slurm's name for it", "[option
 
 TEST_CASE("--whole-nodes takes fill and strict in any order and letter case", "[options]") {
     const std::map<std::string, std::string> meanings{{"", ""},
-                                                      {"(null)", ""},
-                                                      {"fill", "fill"},
+                                                                                                            {"fill", "fill"},
                                                       {"STRICT", "strict"},
                                                       {"strict,Fill", "fill,strict"},
                                                       {"fill,fill", "fill"}};
@@ -125,6 +124,7 @@ TEST_CASE("a submit host checks each option's value without the policy", "[optio
                           {"core-pool", "a\nb", "'a\\x0ab'"},
                           {"core-pool", repeated("p", 65), "64 at most"},
                           {"whole-nodes", "", ""},
+{"whole-nodes", "(null)", ""},
                           {"whole-nodes", "fil", "did you mean 'fill'"},
                           {"whole-nodes", "fill,", "unknown value ''"},
                           {"among", "n[1-4],n7|gpu*", ""},
@@ -134,12 +134,12 @@ TEST_CASE("a submit host checks each option's value without the policy", "[optio
                           {"among", "/etc/hosts", "not a list of nodes"},
                           {"among", repeated("n", max_among_length + 1), "longer than 4096"}}) {
         CAPTURE(option, value);
-        const auto spec = std::ranges::find(job_options(), option, &JobOptionSpec::name);
+        const auto spec = std::ranges::find(job_options(), option, &JobOption::name);
         REQUIRE(spec != job_options().end());
         if (complaint.empty()) {
-            CHECK(spec->check(value).has_value());
+            CHECK(check_option(*spec, value).has_value());
         } else {
-            check_says(error_of(spec->check(value)), complaint);
+            check_says(error_of(check_option(*spec, value)), complaint);
         }
     }
 }

@@ -27,7 +27,7 @@ TEST_CASE("a stored record with memory and MPI options reads back whole") {
     const auto record = decode_record(text);
     REQUIRE(record);
     CHECK(record->memory.on_oom == OnOom::step);
-    CHECK(record->mpi.stack == "intel");
+    CHECK(record->mpi_stack == "intel");
     CHECK(encode_record(*record) == text);
 }
 
@@ -50,7 +50,7 @@ TEST_CASE("facts about memory join Espalier's comment, and leave another's alone
 }
 
 TEST_CASE("a comment has nothing that would end a text in SQL") {
-    CHECK(signed_comment(unfit_state("has account o'neil\\"), "").find_first_of("'\\") ==
+    CHECK(write_comment({.state = unfit_state("has account o'neil\\")}).find_first_of("'\\") ==
           std::string::npos);
 }
 

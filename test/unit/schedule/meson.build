@@ -1,6 +1,6 @@
 test('schedule', executable('schedule-test',
-  'pool_refusal_test.cpp',
-  'refusal_test.cpp',
-  'terms_test.cpp',
+  'confinement_test.cpp',
+  'room_test.cpp',
+  'sharing_test.cpp',
   dependencies: [schedule_dep, unit_test],
   override_options: ['optimization=0', 'debug=false']))

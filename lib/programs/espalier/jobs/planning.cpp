@@ -62,16 +62,20 @@ private:
             record.whole_nodes =
                 parse_whole_nodes(job_.option("whole-nodes")).value_or(WholeNodes{});
         }
-        const auto wholeness = wholeness_of(record, scene_.policy, partition_);
-        const bool whole = wholeness == Wholeness::always ||
-                           (wholeness != Wholeness::never && request_.min_nodes > 1);
+        const auto when = exclusive_when(scene_.policy.exclusive, partition_);
+        const bool whole = record.whole_nodes || when == ExclusiveRule::When::always ||
+                           (when && request_.min_nodes > 1);
         request_.exclusive |= whole;
-        restriction_ = {scene_.policy.pools, &scene_.plan,
-                        side_of(*pool, record, {job_.exclusive, job_.memory_mb == 0}, whole)};
+        restriction_ = {scene_.policy.pools,
+                        &scene_.plan,
+                        {.pool = *pool,
+                         .all_cores = whole || job_.exclusive,
+                         .all_memory = whole || job_.memory_mb == 0,
+                         .strict = record.whole_nodes && record.whole_nodes->strict}};
         if (job_.options.contains("among")) {
             auto match = match_among(job_.option("among"), scene_.inventory);
             if (!match.problem.empty()) return failure("--among: " + match.problem);
-            restriction_.among = &(among_ = std::move(match.nodes));
+            restriction_.allowed = std::make_shared<std::vector<bool>>(std::move(match.nodes));
         }
         return list_nodes();
     }
@@ -193,7 +197,6 @@ private:
     NodeNeeds needs_;
     Request request_;
     Restriction restriction_;
-    std::vector<bool> among_;
     std::vector<NodeSpec> nodes_;
     std::size_t required_ = 0;
 };

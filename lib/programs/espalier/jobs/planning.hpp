@@ -6,7 +6,7 @@
 #include "programs/espalier/jobs/shape.hpp"
 #include "programs/espalier/report.hpp"
 #include "programs/espalier/scene.hpp"
-#include "schedule/pool_refusal.hpp"
+#include "schedule/room.hpp"
 
 namespace espalier::cli {
 

@@ -148,9 +148,8 @@ Result<std::map<std::string, std::string>> espalier_options_in(const Call& call)
         auto value = call.value(std::string(spec.name));
         if (!value) continue;
         if (value->empty() && spec.value_is_optional) value = no_value;
-        if (const auto checked = spec.check(*value); !checked) {
-            return failure(fmt::format("--{}: {}", spec.name, checked.error().message));
-        }
+        if (const auto checked = check_option(spec, *value); !checked)
+            return tl::unexpected(checked.error());
         options.emplace(spec.name, *value);
     }
     return options;

@@ -3,7 +3,7 @@
 
 #include <compare>
 
-#include "job/record.hpp"
+#include "job/options.hpp"
 #include "programs/espalier/command.hpp"
 #include "topology/idle_cluster.hpp"
 

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schedule/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "schedule/confinement.hpp"
+#include "schedule/room.hpp"
+#include "schedule/span_wait.hpp"
+
+namespace espalier {
+namespace {
+
+// One for each QOS that the job asks for, without repeats.
+std::vector<tl::expected<Membership, std::string>> memberships(const Terms& terms, const JobSpec& job) {
+    std::vector<tl::expected<Membership, std::string>> found;
+    for (const auto qos : split(job.qos, ',')) {
+        auto pool = terms.membership(job, qos);
+        const bool is_new = pool ? std::ranges::count(found, pool) == 0 : found.empty();
+        if (is_new) found.push_back(std::move(pool));
+    }
+    return found;
+}
+
+// A rule for several nodes can only give a job more, so here it counts in the job's favour.
+Claim most_generous_claim(const Terms& terms) {
+    return terms.wholeness() == Wholeness::never ? Claim::as_asked : Claim::whole_nodes;
+}
+
+// One job in one partition, on one side of the pools.
+class FitCheck {
+public:
+    FitCheck(const Terms& terms, const JobSpec& job, Membership pool, const AllowedNodes& allowed)
+        : terms_(terms),
+          claim_(most_generous_claim(terms)),
+          job_(claim_ == Claim::whole_nodes ? without_default_memory(job) : job),
+          restriction_(restriction_of(terms, job_, pool, claim_, allowed)),
+          confinement_(confinement_of(terms.record().span, terms.rules(), job.layout_is_dictated)),
+          is_confined_(may_exclude(confinement_, terms.fabric())),
+          may_be_surprised_((job.exclusive || terms.record().whole_nodes) &&
+                            would_leave_cores(terms, restriction_.side)) {}
+
+    Result<Fit> run() const {
+        const auto& cluster = terms_.cluster();
+        if (!is_confined_ && cluster.divisions_in(terms_.partition()).empty() &&
+            !restriction_.side.pool && !restriction_.allowed) {
+            return Fit{};
+        }
+        const auto needs = needs_of_each_node();
+        const auto request = least_request(job_);
+        if (const auto fit = on_first_nodes(needs, request)) return *fit;
+        const auto nodes = nodes_for(terms_, job_);
+        auto verdict = check_pool_fit(nodes, needs, request, restriction_);
+        if (verdict && is_confined_) {
+            verdict = check_confinement(confinement_, terms_.fabric(),
+                                        idle_candidates(restricted(nodes, restriction_), needs),
+                                        request, cluster.policy.levels);
+        }
+        return verdict.map([&] { return fit_on(nodes); });
+    }
+
+private:
+    NodeNeeds needs_of_each_node() const {
+        auto needs = node_needs(job_);
+        // Where it forces jobs to share, Slurm accepts an exclusive job whatever its memory.
+        const bool must_share = terms_.cluster().partition(terms_.partition()).forces_sharing;
+        if ((terms_.is_exclusive(job_) && !must_share) || terms_.wholeness() == Wholeness::always)
+            needs.charged_threads = job_.charged_threads;
+        return needs;
+    }
+
+    // Most jobs fit the first few nodes, which saves reading thousands. Unset: read them all.
+    std::optional<Fit> on_first_nodes(const NodeNeeds& needs, const Request& request) const {
+        if (is_confined_ || !job_.required.empty() || restriction_.allowed) return std::nullopt;
+        const auto all = terms_.cluster().nodes_in(terms_.partition()).size();
+        for (std::size_t count = std::max(request.min_nodes, 1 + request.cpus / 32); count < all; count *= 3) {
+            const auto few = nodes_for(terms_, job_, count);
+            if (!could_hold(restricted(few, restriction_), needs, request)) continue;
+            const auto fit = fit_on(few);
+            return may_be_surprised_ && !fit.may_share ? std::nullopt : std::optional(fit);
+        }
+        return std::nullopt;
+    }
+
+    Fit fit_on(std::span<const NodeSpec> nodes) const {
+        if (!may_be_surprised_) return {};
+        const bool inside = is_confined(restriction_.pools, restriction_.side);
+        return {.may_share = inside ? restriction_.side.pool : pool_beside(nodes, restriction_),
+                .inside = inside};
+    }
+
+    const Terms& terms_;
+    Claim claim_;
+    JobSpec job_;
+    Restriction restriction_;
+    Confinement confinement_;
+    bool is_confined_;
+    bool may_be_surprised_;  // its user asked for nodes of its own, and a pool may share them
+};
+
+// Most pools lie on every node. This tells so without reading each node's resources.
+bool has_node_without(const Cluster& cluster, const Applicant& job, std::size_t pool) {
+    return std::ranges::any_of(job.partitions, [&](const std::string& partition) {
+        return std::ranges::any_of(cluster.nodes_in(partition), [&](NodeId node) {
+            const auto* division = cluster.plan().division_of(node);
+            return division == nullptr || std::ranges::count(division->shares, pool, &Share::pool) == 0;
+        });
+    });
+}
+
+bool would_fit_strictly(const Cluster& cluster, JobRecord record, const Applicant& job) {
+    record.whole_nodes = WholeNodes{.strict = true};
+    return check_fit(cluster, record, job).has_value();
+}
+
+}  // namespace
+
+Result<Fit> check_fit(const Cluster& cluster, const JobRecord& record, const Applicant& job) {
+    const auto allowed = check_allowed_nodes(cluster, record);
+    if (!allowed) return tl::unexpected(allowed.error());
+    std::optional<Fit> fit;
+    std::optional<Error> first_refusal;
+    for (const auto& partition : job.partitions) {
+        const Terms terms(cluster, record, partition);
+        const auto spec = job.spec(terms);
+        for (const auto& pool : memberships(terms, spec)) {
+            const auto verdict = pool ? FitCheck(terms, spec, *pool, *allowed).run()
+                                      : failure("--core-pool: " + pool.error());
+            if (verdict && !(fit && fit->may_share)) fit = *verdict;
+            if (!verdict && !first_refusal) first_refusal = verdict.error();
+        }
+    }
+    if (!fit && first_refusal) return tl::unexpected(*first_refusal);
+    return fit.value_or(Fit{});
+}
+
+std::string sharing_notice(const Cluster& cluster, const JobRecord& record, const Applicant& job,
+                           const Fit& fit) {
+    if (!fit.may_share) return "";
+    const auto& pool = cluster.policy.pools[*fit.may_share];
+    const auto cores = fmt::format("{} core{}", pool.cores, pool.cores == 1 ? "" : "s");
+    if (fit.inside) {
+        return fmt::format("the job gets only the {} of pool {} on each node, and other jobs may share the nodes",
+                           cores, pool.name);
+    }
+    const bool can_avoid = has_node_without(cluster, job, *fit.may_share) &&
+                           would_fit_strictly(cluster, record, job);
+    return fmt::format("pool {} keeps {} on each of its nodes, so its jobs may share them with this one{}",
+                       pool.name, cores, can_avoid ? "; --whole-nodes=strict avoids such nodes" : "");
+}
+
+std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction& restriction, Claim claim) {
+    if (!hides_anything(terms, restriction)) return "the job does not fit within its span";
+    const auto least = claim == Claim::whole_nodes ? without_default_memory(job) : job;
+    const auto nodes = nodes_for(terms, least);
+    // A comment has room for the cause, but not for the remedy.
+    if (const auto fit = check_pool_fit(nodes, node_needs(least), least_request(least), restriction); !fit)
+        return std::string(split(fit.error().message, ';').front());
+    return "the job does not fit " + describe(restriction, nodes) +
+           (lasting_limit(terms.span()) != unlimited ? " within its span" : "");
+}
+
+}  // namespace espalier

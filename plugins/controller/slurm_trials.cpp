@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "controller/slurm_trials.hpp"
+
+#include "controller/caches.hpp"
+#include "controller/cluster_facts.hpp"
+#include "controller/job_spec.hpp"
+#include "controller/start_log.hpp"
+#include "slurm/controller/cluster.h"
+#include "slurm/controller/job.h"
+
+namespace espalier::controller {
+namespace {
+
+using Style = Narrowing::Style;
+
+JobSpec traits_in_test(const SlurmJob& job) {
+    auto traits = traits_of(job.handle());
+    traits.layout_is_dictated = esp_job_layout_is_dictated(job.handle(), job.terms().has_span());
+    return traits;
+}
+
+// Those that Slurm alone would let the job join. A job that it may suspend is no obstacle.
+std::vector<std::uint32_t> closed_jobs_in_reach(esp_job_test* test, const Cluster& cluster) {
+    std::vector<std::uint32_t> ids;
+    if (esp_test_question(test) == ESP_START_EVER) return ids;
+    const auto& closed = closed_jobs(cluster);
+    for (const auto id : esp_test_may_take_busy_cores(test) ? closed.all : closed.with_idle_cores) {
+        if (!esp_test_may_suspend(test, id)) ids.push_back(id);
+    }
+    return ids;
+}
+
+esp_question in_slurms_words(Question question) {
+    if (question == Question::start_now) return ESP_START_NOW;
+    return question == Question::start_when ? ESP_START_WHEN : ESP_START_EVER;
+}
+
+}  // namespace
+
+SlurmTrials::SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership pool)
+    : test_(test),
+      job_(job),
+      traits_(traits_in_test(job)),
+      ways_(ways_for(job.terms(), {.min = esp_test_min_nodes(test),
+                                   .wanted = esp_test_wanted_nodes(test),
+                                   .max = esp_test_max_nodes(test)})),
+      restriction_(
+          restriction_of(job.terms(), traits_, pool, ways_.claim, allowed_nodes(job.terms()))),
+      placer_(job.terms().placer(traits_, ways_.claim)),
+      closed_jobs_(closed_jobs_in_reach(test, job.cluster())) {
+    const auto& side = restriction_.side;
+    ways_.espalier_places = placer_.is_espalier;
+    ways_.can_preempt = esp_test_can_preempt(test);
+    // Only jobs that are closed, or share cores, can bar a member from a node whose pool is free.
+    ways_.may_keep_to_pool = pool && !is_confined(restriction_.pools, side) && !side.all_cores &&
+                             (!closed_jobs_.empty() || esp_test_may_take_busy_cores(test) ||
+                              esp_some_jobs_share_cores());
+}
+
+Outcome SlurmTrials::run(const Trial& trial) {
+    return run(trial, view_for(trial.claim), placer_.is_espalier ? Style::solve : Style::confine);
+}
+
+bool SlurmTrials::observe() {
+    const auto question = question_of(test_);
+    const bool worth_it = question == Question::start_now && placer_.is_espalier;
+    return run({.question = question}, nullptr, worth_it ? Style::observe : Style::confine).fits;
+}
+
+const esp_view* SlurmTrials::view_for(Claim claim) {
+    auto restriction = restriction_;
+    restriction.side = job_.terms().side(traits_, restriction_.side.pool, claim);
+    return views_.try_emplace(claim, job_.terms(), std::move(restriction), claim, closed_jobs_)
+        .first->second.get();
+}
+
+esp_trial SlurmTrials::in_slurms_terms(const Trial& trial, const esp_view* view) const {
+    // Backfill gets no plan for a job that must yield, so there is no need to work one out.
+    const bool only_now =
+        trial.only_of_the_present || (esp_test_is_backfill(test_) && job_.terms().must_yield());
+    return {.question = in_slurms_words(trial.question),
+            .may_preempt = trial.may_preempt,
+            .on_nodes_in_service = trial.on_nodes_in_service,
+            .without_preference = trial.without_preference,
+            .alternative = trial.alternative,
+            .only_of_the_present = only_now && trial.question == Question::start_when,
+            .view = view,
+            .shortlist = nullptr};
+}
+
+Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style,
+                         bool is_second_try) {
+    const auto& terms = job_.terms();
+    const auto slurms = in_slurms_terms(trial, view);
+    Narrowing narrowing(*placer_.fabric, {.style = style,
+                                          .solver = terms.solver_options(trial.max_level),
+                                          .max_offers = trial.max_offers});
+    const auto answer = narrowing.run(test_, slurms);
+    const auto& report = narrowing.report();
+    // Slurm took our nodes, and then could not lay the job out on them, or select_nodes() will find
+    // that they pass a limit. Its own choice may do.
+    if (report.narrowed && style == Style::solve &&
+        (!answer.fits || answer.is_hollow ||
+         (trial.question == Question::start_now && !esp_test_is_within_limits(test_)))) {
+        return run(trial, view, Style::confine, /*is_second_try=*/true);
+    }
+    TrialRemarks remarks{.inexact = report.solved && !report.solved->exact,
+                         .widened = report.widened || is_second_try};
+    if (style == Style::observe && report.solved)
+        remarks.observed = terms.fabric().footprint(report.solved->nodes);
+    keep_remarks(job_.handle(), remarks);
+    Outcome outcome{.fits = answer.fits,
+                    .start = answer.start,
+                    .victims = answer.victims,
+                    .offers = report.offers,
+                    .alternatives = esp_test_alternatives(test_, slurms),
+                    .alternative_is_unknown = esp_test_hides_its_alternative(test_)};
+    if (!outcome.fits) return outcome;
+    outcome.nodes = esp_nodes_count(esp_test_chosen_nodes(test_));
+    if (terms.has_span() || outcome.alternatives > 1) {
+        const auto footprint = terms.fabric().footprint(node_list(esp_test_chosen_nodes(test_)));
+        if (footprint) outcome.level = footprint->level;
+    }
+    return outcome;
+}
+
+Question question_of(const esp_job_test* test) {
+    const auto question = esp_test_question(test);
+    if (question == ESP_START_NOW) return Question::start_now;
+    return question == ESP_START_WHEN ? Question::start_when : Question::start_ever;
+}
+
+bool fits_without_espalier(esp_job_test* test) {
+    esp_trial trial{};
+    trial.question = esp_test_question(test);
+    trial.may_preempt = true;
+    return esp_test_run(test, trial).fits;
+}
+
+}  // namespace espalier::controller

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <map>
+
+#include "controller/job_view.hpp"
+#include "controller/narrowing.hpp"
+#include "controller/slurm_job.hpp"
+#include "schedule/best_trial.hpp"
+
+namespace espalier::controller {
+
+// Runs Slurm's test of one job, on its side of the pools and with Espalier's choice of nodes.
+class SlurmTrials : public Trials {
+public:
+    SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership pool);
+
+    Outcome run(const Trial& trial) override;
+    std::time_t now() const override { return std::time(nullptr); }
+
+    // As Slurm would alone, keeping what Espalier would have chosen for the log.
+    bool observe();
+
+    const Ways& ways() const { return ways_; }
+    const Restriction& restriction() const { return restriction_; }  // under the claim of ways()
+
+private:
+    const esp_view* view_for(Claim claim);
+    esp_trial in_slurms_terms(const Trial& trial, const esp_view* view) const;
+    Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style,
+                bool is_second_try = false);
+
+    esp_job_test* test_;
+    const SlurmJob& job_;
+    JobSpec traits_;
+    Ways ways_;
+    Restriction restriction_;
+    Placer placer_;
+    std::vector<std::uint32_t> closed_jobs_;
+    std::map<Claim, JobView> views_;
+};
+
+Question question_of(const esp_job_test* test);
+
+// Slurm's own test, on the cluster as it is.
+bool fits_without_espalier(esp_job_test* test);
+
+}  // namespace espalier::controller
