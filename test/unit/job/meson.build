@@ -1,4 +1,5 @@
 test('job', executable('job-test',
+  'options_test.cpp',
   'record_test.cpp',
   'span_test.cpp',
   dependencies: [policy_dep, unit_test],

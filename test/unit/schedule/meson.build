@@ -1,6 +1,11 @@
 test('schedule', executable('schedule-test',
+  'admission_test.cpp',
+  'best_trial_test.cpp',
   'confinement_test.cpp',
+  'fit_test.cpp',
   'room_test.cpp',
   'sharing_test.cpp',
+  'span_wait_test.cpp',
+  'terms_test.cpp',
   dependencies: [schedule_dep, unit_test],
   override_options: ['optimization=0', 'debug=false']))

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "job/options.hpp"
+
+#include <random>
+#include <set>
+
+#include "checks.hpp"
+#include "job/comment.hpp"
+
+using namespace espalier;
+using namespace espalier::testing;
+
+namespace {
+
+const LevelNames& levels() {
+    static const LevelNames names{"rack", "pod"};
+    return names;
+}
+
+// For each option, values in the form in which they are shown.
+const std::vector<std::string>& samples_of(const JobOption& option) {
+    static const std::map<std::string_view, std::vector<std::string>> samples{
+        {"span", {"rack", "pod@10:00", "3@2-00:00:00", "best", "none"}},
+        {"core-pool", {"io", "a-1.b"}},
+        {"whole-nodes", {"(null)", "fill", "strict", "fill,strict"}},
+        {"among", {"n[1-4],n7|gpu*", "--x"}},
+        {"on-oom", {"task", "step", "job"}},
+        {"mem-warn", {"90", "50:USR1", "60:40", "none"}},
+        {"mem-report", {"(null)"}},
+        {"mpi-stack", {"intel/2021@a+b", "none"}}};
+    if (!samples.contains(option.name)) FAIL("add samples of --" << option.name);
+    return samples.at(option.name);
+}
+
+TypedOptions drawn_options(std::mt19937& dice) {
+    TypedOptions typed;
+    for (const auto& option : job_options()) {
+        const auto& values = samples_of(option);
+        if (dice() % 2 == 0) typed.emplace(option.name, values[dice() % values.size()]);
+    }
+    return typed;
+}
+
+JobRecord record_of(const TypedOptions& typed) {
+    JobRecord record;
+    if (const auto done = read_options(typed, levels(), record); !done) FAIL(done.error().message);
+    return record;
+}
+
+}  // namespace
+
+TEST_CASE("any mix of options is shown as typed, and survives in the saved record", "[options]") {
+    std::mt19937 dice(1);
+    for (int round = 0; round < 300; ++round) {
+        const auto typed = drawn_options(dice);
+        const auto record = record_of(typed);
+        CHECK(typed_options(record, levels()) == typed);
+        CHECK(value_of(decode_record(encode_record(record))) == record);
+    }
+}
+
+TEST_CASE("dropping an option takes it away, and leaves the others", "[options]") {
+    TypedOptions all;
+    for (const auto& option : job_options()) all.emplace(option.name, samples_of(option).front());
+    for (const auto& option : job_options()) {
+        CAPTURE(option.name);
+        auto record = record_of(all);
+        CHECK(option.is_set(record));
+        option.field.drop(record);
+        auto others = all;
+        others.erase(std::string(option.name));
+        CHECK(record == record_of(others));
+        CHECK_FALSE(option.is_set(record));
+    }
+}
+
+TEST_CASE("no two options have the same name or saved key", "[options]") {
+    std::set<std::string_view> names;
+    std::set<std::string_view> keys{"span", "since", "exclusive", "also_exclusive", "core_spec",
+                                    "priority", "sharing", "closed", "watch"};
+    for (const auto& option : job_options()) {
+        CHECK(names.insert(option.name).second);
+        if (option.name != span_option) CHECK((!option.saved_as.empty() && keys.insert(option.saved_as).second));
+    }
+}
+
+TEST_CASE("a comment reads back as it was written, whatever follows its line", "[comment]") {
+    const std::vector<std::string> states{
+        std::string(queued_state), std::string(lapsed_state),
+        waiting_state({.level = 1, .level_now = 2, .until = 1798218000}, levels()),
+        unfit_state("the job does not fit on the nodes of --among"), "level 1 (rack A), 1 leaf, 2 nodes, pool io"};
+    std::mt19937 dice(2);
+    for (int round = 0; round < 300; ++round) {
+        const Comment comment{.state = states[dice() % states.size()], .options = drawn_options(dice), .exclusive = dice() % 2 == 0};
+        const auto text = write_comment(comment);
+        CHECK(read_comment(text) == comment);
+        CHECK(read_comment(text + "\nespalier: peak n1=12M/200M; --among=x") == comment);
+    }
+}
+
+TEST_CASE("a comment keeps its form", "[comment]") {
+    auto record = record_of({{"mpi-stack", "intel"}, {"mem-report", "yes"}, {"among", "n*"}, {"span", "1@1"}});
+    record.exclusive = true;
+    auto comment = comment_for(record, levels());
+    CHECK(write_comment(comment).empty());
+    comment.state = queued_state;
+    CHECK(write_comment(comment) == "espalier: queued; --span=rack@1:00 --among=n* --exclusive --mem-report --mpi-stack=intel");
+}
+
+TEST_CASE("a cause cannot pass for options, and another's comment has none", "[comment]") {
+    CHECK(read_comment(write_comment({.state = unfit_state("has account a; --among=n1")})).options.empty());
+    CHECK(read_comment("burst buffer; --span=leaf") == Comment{});
+}
