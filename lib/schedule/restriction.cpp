@@ -44,21 +44,22 @@ std::string options_on_nodes(const JobRecord& record) {
     return record.among;
 }
 
-AmongMatch match_nodes(const Cluster& cluster, const JobRecord& record) {
+NodeChoice match_nodes(const Cluster& cluster, const JobRecord& record, std::string& problem) {
     auto match = match_among(record.among, cluster.inventory());
     if (match.problem.empty() && std::ranges::count(match.nodes, true) == 0)
         match.problem = fmt::format("'{}' matches no node; sinfo lists the nodes", record.among);
-    if (!match.problem.empty()) match.problem.insert(0, "--among: ");
-    return match;
+    if (!match.problem.empty()) problem = "--among: " + match.problem;
+    return {.nodes = std::move(match.nodes), .words = "on the nodes of --among"};
 }
 
 }  // namespace
 
 Result<AllowedNodes> check_allowed_nodes(const Cluster& cluster, const JobRecord& record) {
     if (options_on_nodes(record).empty()) return nullptr;
-    auto match = match_nodes(cluster, record);
-    if (!match.problem.empty()) return failure(match.problem);
-    return std::make_shared<const std::vector<bool>>(std::move(match.nodes));
+    std::string problem;
+    auto choice = match_nodes(cluster, record, problem);
+    if (!problem.empty()) return failure(problem);
+    return std::make_shared<const NodeChoice>(std::move(choice));
 }
 
 AllowedNodes AllowedNodesCache::of(const Cluster& cluster, const JobRecord& record) {
@@ -67,8 +68,9 @@ AllowedNodes AllowedNodesCache::of(const Cluster& cluster, const JobRecord& reco
     if (key.empty()) return nullptr;
     if (const auto found = by_options_.find(key); found != by_options_.end()) return found->second;
     if (by_options_.size() >= most_kept) by_options_.clear();
-    auto nodes = std::make_shared<const std::vector<bool>>(match_nodes(cluster, record).nodes);
-    return by_options_[key] = std::move(nodes);
+    std::string ignored;
+    return by_options_[key] =
+               std::make_shared<const NodeChoice>(match_nodes(cluster, record, ignored));
 }
 
 Restriction restriction_of(const Terms& terms, const JobSpec& job, Membership pool, Claim claim,
@@ -158,7 +160,7 @@ std::string describe(const Restriction& restriction, std::span<const NodeSpec> n
     } else if (beside) {
         parts.push_back("beside pool " + restriction.pools[*beside].name);
     }
-    if (restriction.allowed) parts.emplace_back("on the nodes of --among");
+    if (restriction.allowed) parts.push_back(restriction.allowed->words);
     if (parts.empty()) return "beside the core pools";
     return fmt::format("{}", fmt::join(parts, " and "));
 }
@@ -166,10 +168,11 @@ std::string describe(const Restriction& restriction, std::span<const NodeSpec> n
 bool would_leave_cores(const Terms& terms, Side side) {
     const auto& cluster = terms.cluster();
     side.all_cores = true;
-    return std::ranges::any_of(cluster.divisions_in(terms.partition()), [&](const Division* division) {
-        const auto access = access_to(*division, cluster.policy.pools, side);
-        return access.allowed && !access.barred_cores.empty();
-    });
+    return std::ranges::any_of(
+        cluster.divisions_in(terms.partition()), [&](const Division* division) {
+            const auto access = access_to(*division, cluster.policy.pools, side);
+            return access.allowed && !access.barred_cores.empty();
+        });
 }
 
 }  // namespace espalier

@@ -9,8 +9,13 @@
 
 namespace espalier {
 
-// The nodes that a job's options let it have, by NodeId; null for all.
-using AllowedNodes = std::shared_ptr<const std::vector<bool>>;
+struct NodeChoice {
+    std::vector<bool> nodes;  // by NodeId
+    std::string words;        // "on the nodes of --among"
+};
+
+// The nodes that a job's options let it have; null for all.
+using AllowedNodes = std::shared_ptr<const NodeChoice>;
 
 // Fails if they cannot be read or leave no node, for a job that is being submitted.
 Result<AllowedNodes> check_allowed_nodes(const Cluster& cluster, const JobRecord& record);
@@ -34,7 +39,8 @@ struct Restriction {
     const std::map<NodeId, GpuCores>* gpu_cores = nullptr;  // for a job that has no right to them
 
     bool allows(NodeId node) const {
-        return !allowed || (index_of(node) < allowed->size() && (*allowed)[index_of(node)]);
+        return !allowed ||
+               (index_of(node) < allowed->nodes.size() && allowed->nodes[index_of(node)]);
     }
 };
 
@@ -45,7 +51,8 @@ Restriction restriction_of(const Terms& terms, const JobSpec& job, Membership po
 bool hides_anything(const Terms& terms, const Restriction& restriction);
 
 // The first `limit` of the partition's nodes that the job's --nodelist and --exclude leave it.
-std::vector<NodeSpec> nodes_for(const Terms& terms, const JobSpec& job, std::size_t limit = SIZE_MAX);
+std::vector<NodeSpec> nodes_for(const Terms& terms, const JobSpec& job,
+                                std::size_t limit = SIZE_MAX);
 
 // The nodes that are left to the job, each with the CPUs and the memory of its side.
 std::vector<NodeSpec> restricted(std::span<const NodeSpec> nodes, const Restriction& restriction);

@@ -55,7 +55,7 @@ Result<void> fill_record(esp_submission* submission, const TypedOptions& typed,
 }  // namespace
 
 Result<void> admit(esp_submission* submission, const TypedOptions& typed, const Cluster* cluster) {
-    // Whatever record arrives with a job is the user's own writing.
+    // A record that arrives with a job was written by the user, or inherited from another job.
     esp_submission_set_variable(submission, record_variable, nullptr);
     if (cluster == nullptr) {
         if (typed.empty()) return {};

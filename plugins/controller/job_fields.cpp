@@ -24,14 +24,19 @@ void restore_priority(esp_job* handle, const JobRecord& record) {
         esp_job_set_priority(handle, *record.priority);
 }
 
-// A scheduler that has queued the job with the low priority may write that back later. Where
-// priorities are worked out again and again this mends itself, and a job may truly have the lowest.
+// _schedule() and _attempt_backfill() copy each job's priority into their queues, and write it back
+// to the job when its turn comes. So the low one may return after we have restored the job's own.
+// Under priority/multifactor that mends itself at the next calculation, and 1 may be the job's true
+// priority, so it is left alone there.
 void restore_stray_priority(esp_job* handle, const JobRecord& record) {
     if (!esp_priorities_are_recalculated()) restore_priority(handle, record);
 }
 
-// Until the epilog has ended, Slurm counts back what it counted at the start. And at a requeue it
-// rebuilds the request for GRES only of a job that is still exclusive.
+// Not while the job is completing: make_node_comp() and make_node_idle() lower each node's counts
+// of unshared jobs by the fields that raised them. A job that has ended for good keeps its fields,
+// unless we had hidden its --exclusive: should it be requeued after all, batch_requeue_fini()
+// takes the GPUs of
+// its last nodes out of its request only if it is exclusive.
 bool may_restore_sharing(const esp_job* handle, const JobRecord& record) {
     return !esp_job_is_completing(handle) && (esp_job_is_pending(handle) || record.exclusive);
 }
@@ -53,8 +58,9 @@ void forget_sharing(JobRecord& record) {
     record.exclusive = record.closed = false;
 }
 
-// After the start of an array's task this is the rest of the array, which has a copy of its fields.
-// The record stays as it is: from 24.11, select_nodes() may yet put back the fields that it found.
+// When a task of an array starts, job_array_split() gives the task a new id, so the old id leads to
+// the rest of the array, which has a copy of our changes. The job's record stays as it is: from
+// 24.11, select_nodes() ends by writing back the fields that it found at its start, ours perhaps.
 void restore_last_changed(const esp_job* current, const Cluster& cluster) {
     if (last_test.changed_job == 0) return;
     auto* const handle = esp_job_with_id(std::exchange(last_test.changed_job, 0));
@@ -81,8 +87,8 @@ void lower_priority(SlurmJob& job) {
     esp_job_set_priority(handle, pool_job_priority);
 }
 
-// This cannot wait for the start: before it, Slurm adds all the GPUs of an exclusive job's nodes to
-// its request.
+// This cannot wait for the start: select_nodes() first calls _handle_exclusive_gres(), which adds
+// all the GPUs of its nodes to the request of a job that is exclusive at that moment.
 void set_sharing_for_run(const esp_layout& layout, SlurmJob& job) {
     auto* const handle = job.handle();
     const auto traits = esp_job_read_traits(handle);
@@ -114,7 +120,8 @@ void before_test(const esp_job_test* test, SlurmJob& job) {
         last_test.waiting_job = 0;
     if (!esp_job_is_pending(handle)) return;
     restore_stray_priority(handle, job.record());
-    // Slurm has just made the job exclusive if its partition is.
+    // _resolve_shared_status() has just made the job exclusive if its partition is, and restoring
+    // the job's own fields must not undo that.
     const bool by_partition = esp_partition_is_exclusive(esp_job_partition(handle)) &&
                               esp_job_read_traits(handle).keeps_others_out;
     restore_sharing(handle, job.record(), job.cluster());
@@ -129,7 +136,8 @@ void after_test(const esp_job_test* test, bool fits, SlurmJob& job) {
     const auto layout = esp_test_layout(test);
     if (question == ESP_START_NOW && fits && layout.exists) return set_sharing_for_run(layout, job);
     if (question == ESP_START_NOW && job.terms().must_yield()) last_test.waiting_job = id;
-    // Slurm goes on to ask whether the job can ever start, and looks at its priority only then.
+    // After a failed start, _pick_best_nodes() asks whether the job can ever start. That test gives
+    // the priority back, so it is lowered again, in time for _schedule() to read it.
     if (last_test.waiting_job == id && (fits || question == ESP_START_NOW)) lower_priority(job);
 }
 

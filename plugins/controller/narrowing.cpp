@@ -13,7 +13,8 @@
 namespace espalier::controller {
 namespace {
 
-// Slurm's choice of nodes is not told who asked, but runs on the asker's thread.
+// cons_tres calls our hook from deep inside its test, with no argument of ours. It does so on the
+// thread that started the test, so this leads back to the run that is under way.
 thread_local Narrowing* current = nullptr;
 
 }  // namespace
@@ -28,8 +29,8 @@ esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
     job_ = esp_test_job(test);
     marks_are_current_ = esp_test_question(test) != ESP_START_WHEN && !trial.on_nodes_in_service &&
                          !trial.without_preference;
-    // Slurm may add up CPUs that are too few for a task, and start a job without room for all. That
-    // must not happen because of a pool or of whole nodes.
+    // Slurm's eval_nodes() adds up the CPUs of nodes without regard to tasks, so it may take two
+    // nodes with 7 each for seven tasks of 2. A pool or whole nodes must not lead it into that.
     const auto* view = trial.view;
     counts_whole_tasks_ = view != nullptr && (view->all_memory || view->leaves_cores);
     settings_.solver.level_only = trial.question == ESP_START_EVER;
@@ -103,7 +104,8 @@ bool Narrowing::answer(esp_offer* handle) {
     if (settings_.style == Style::observe) return esp_offer_take_any(handle);
     if (report_.solved) return take_solved(offer, *report_.solved) || leave_to_slurm(offer);
 
-    // Slurm may count more generously, and it words the refusal of a job that can never run.
+    // The solver has found nothing. Without a span, Slurm gets its own try: it may count more
+    // generously than we do, and Espalier must not decline a job that Slurm alone would place.
     const bool slurm_judges = settings_.solver.level_only && !counts_whole_tasks_;
     return unconfined && (slurm_judges || may_suffice(offer.nodes, offer.request)) &&
            esp_offer_take_any(handle);
@@ -126,7 +128,8 @@ bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
     }
     if (take_exactly(offer, placement)) return true;
 
-    // Slurm settles the details of GPUs and threads only now.
+    // Slurm works out which GPUs and threads the job would get only as it takes the nodes, and they
+    // did not do. It may now choose for itself under the same switch, and then under each parent.
     report_.widened = true;
     auto path = fabric_.ancestors(placement.top);
     path.insert(path.begin(), placement.top);

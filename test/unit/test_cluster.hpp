@@ -18,7 +18,9 @@ public:
             return NodeSpec{.id = id, .cpus = 8, .memory_mb = 8000, .features = ""};
         };
         for (const auto& [name, nodes] : site_.partitions) facts.partitions[name] = {};
-        facts.topologies = {{.switches = {{"A", {NodeId{0}, NodeId{1}}, {}}, {"B", {NodeId{2}, NodeId{3}}, {}}, {"T", {}, {0, 1}}}}};
+        facts.topologies = {{.switches = {{"A", {NodeId{0}, NodeId{1}}, {}},
+                                          {"B", {NodeId{2}, NodeId{3}}, {}},
+                                          {"T", {}, {0, 1}}}}};
     }
 
     const Cluster& operator*() {

@@ -76,11 +76,13 @@ TEST_CASE("dropping an option takes it away, and leaves the others", "[options]"
 
 TEST_CASE("no two options have the same name or saved key", "[options]") {
     std::set<std::string_view> names;
-    std::set<std::string_view> keys{"span", "since", "exclusive", "also_exclusive", "core_spec",
-                                    "priority", "sharing", "closed", "watch"};
+    std::set<std::string_view> keys{"span",           "since",     "exclusive",
+                                    "also_exclusive", "core_spec", "priority",
+                                    "sharing",        "closed",    "watch"};
     for (const auto& option : job_options()) {
         CHECK(names.insert(option.name).second);
-        if (option.name != span_option) CHECK((!option.saved_as.empty() && keys.insert(option.saved_as).second));
+        if (option.name != span_option)
+            CHECK((!option.saved_as.empty() && keys.insert(option.saved_as).second));
     }
 }
 
@@ -88,10 +90,13 @@ TEST_CASE("a comment reads back as it was written, whatever follows its line", "
     const std::vector<std::string> states{
         std::string(queued_state), std::string(lapsed_state),
         waiting_state({.level = 1, .level_now = 2, .until = 1798218000}, levels()),
-        unfit_state("the job does not fit on the nodes of --among"), "level 1 (rack A), 1 leaf, 2 nodes, pool io"};
+        unfit_state("the job does not fit on the nodes of --among"),
+        "level 1 (rack A), 1 leaf, 2 nodes, pool io"};
     std::mt19937 dice(2);
     for (int round = 0; round < 300; ++round) {
-        const Comment comment{.state = states[dice() % states.size()], .options = drawn_options(dice), .exclusive = dice() % 2 == 0};
+        const Comment comment{.state = states[dice() % states.size()],
+                              .options = drawn_options(dice),
+                              .exclusive = dice() % 2 == 0};
         const auto text = write_comment(comment);
         CHECK(read_comment(text) == comment);
         CHECK(read_comment(text + "\nespalier: peak n1=12M/200M; --among=x") == comment);
@@ -99,15 +104,19 @@ TEST_CASE("a comment reads back as it was written, whatever follows its line", "
 }
 
 TEST_CASE("a comment keeps its form", "[comment]") {
-    auto record = record_of({{"mpi-stack", "intel"}, {"mem-report", "yes"}, {"among", "n*"}, {"span", "1@1"}});
+    auto record = record_of(
+        {{"mpi-stack", "intel"}, {"mem-report", "yes"}, {"among", "n*"}, {"span", "1@1"}});
     record.exclusive = true;
     auto comment = comment_for(record, levels());
     CHECK(write_comment(comment).empty());
     comment.state = queued_state;
-    CHECK(write_comment(comment) == "espalier: queued; --span=rack@1:00 --among=n* --exclusive --mem-report --mpi-stack=intel");
+    CHECK(
+        write_comment(comment) ==
+        "espalier: queued; --span=rack@1:00 --among=n* --exclusive --mem-report --mpi-stack=intel");
 }
 
 TEST_CASE("a cause cannot pass for options, and another's comment has none", "[comment]") {
-    CHECK(read_comment(write_comment({.state = unfit_state("has account a; --among=n1")})).options.empty());
+    CHECK(read_comment(write_comment({.state = unfit_state("has account a; --among=n1")}))
+              .options.empty());
     CHECK(read_comment("burst buffer; --span=leaf") == Comment{});
 }

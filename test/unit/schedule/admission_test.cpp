@@ -6,7 +6,8 @@
 using namespace espalier;
 using namespace espalier::testing;
 
-TEST_CASE("options that the cluster or the job rules out leave the record as it was", "[admission]") {
+TEST_CASE("options that the cluster or the job rules out leave the record as it was",
+          "[admission]") {
     TestCluster cluster;
     cluster.facts.memory.contains_jobs = false;
     const auto refusal = [&](const TypedOptions& typed) {
@@ -18,7 +19,8 @@ TEST_CASE("options that the cluster or the job rules out leave the record as it 
     check_says(refusal({{"span", "3"}}), "there is no level 3");
     check_says(refusal({{"span", "pod"}}), "--span: unknown level 'pod'");
     check_says(refusal({{"whole-nodes", "fill"}}), "leave out --ntasks-per-node");
-    check_says(refusal({{"among", "n1"}, {"mem-warn", "90"}}), "--mem-warn: this cluster does not hold");
+    check_says(refusal({{"among", "n1"}, {"mem-warn", "90"}}),
+               "--mem-warn: this cluster does not hold");
 }
 
 TEST_CASE("an update changes what it names, and a new span waits afresh", "[admission]") {
@@ -30,22 +32,30 @@ TEST_CASE("an update changes what it names, and a new span waits afresh", "[admi
     };
     CHECK(after({{"among", ""}}) == JobRecord{.span = before.span, .span_wait_began = 5});
     CHECK(after({{"span", "2"}}) == cluster.record({{"span", "2"}, {"among", "n0,n1"}}));
-    check_says(error_of(update_options(*cluster, {{"among", "n0,n2"}}, applicant({.min_nodes = 2}), before, false)), "--span=leaf");
+    check_says(error_of(update_options(*cluster, {{"among", "n0,n2"}}, applicant({.min_nodes = 2}),
+                                       before, false)),
+               "--span=leaf");
 }
 
-TEST_CASE("a job that drops --whole-nodes stays exclusive only if it was so before", "[admission]") {
+TEST_CASE("a job that drops --whole-nodes stays exclusive only if it was so before",
+          "[admission]") {
     TestCluster cluster;
     const bool was_exclusive = GENERATE(false, true);
-    const auto whole = value_of(update_options(*cluster, {{"whole-nodes", "(null)"}}, applicant({}), {}, was_exclusive));
-    const auto dropped = value_of(update_options(*cluster, {{"whole-nodes", ""}}, applicant({}), whole.record, true));
+    const auto whole = value_of(
+        update_options(*cluster, {{"whole-nodes", "(null)"}}, applicant({}), {}, was_exclusive));
+    const auto dropped = value_of(
+        update_options(*cluster, {{"whole-nodes", ""}}, applicant({}), whole.record, true));
     CHECK(dropped.gives_up_whole_nodes == !was_exclusive);
     CHECK(dropped.record == JobRecord{});
 }
 
 TEST_CASE("a job cannot change to a stack that needs other nodes", "[admission]") {
-    TestCluster cluster("mpi: {stacks: {a: {kind: mpich, prefix: /a, aliases: [first]}, b: {kind: mpich, prefix: /b, constraint: ib}}}");
+    TestCluster cluster(
+        "mpi: {stacks: {a: {kind: mpich, prefix: /a, aliases: [first]}, b: {kind: mpich, prefix: "
+        "/b, constraint: ib}}}");
     const auto change = [&](const char* from, const char* to) {
-        return update_options(*cluster, {{"mpi-stack", to}}, applicant({}), {.mpi_stack = from}, false);
+        return update_options(*cluster, {{"mpi-stack", to}}, applicant({}), {.mpi_stack = from},
+                              false);
     };
     CHECK(value_of(change("b", "FIRST")).record.mpi_stack == "a");
     CHECK(value_of(change("b", "none")).record.mpi_stack == "none");

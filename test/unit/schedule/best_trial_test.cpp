@@ -8,8 +8,10 @@ using namespace espalier;
 using namespace espalier::testing;
 using enum Question;
 
-TEST_CASE("a rule for several nodes leaves a choice only to a job that could do with one", "[best trial]") {
-    TestCluster cluster("exclusive: [{partitions: [one], when: multi-node}, {partitions: [two], when: always}]");
+TEST_CASE("a rule for several nodes leaves a choice only to a job that could do with one",
+          "[best trial]") {
+    TestCluster cluster(
+        "exclusive: [{partitions: [one], when: multi-node}, {partitions: [two], when: always}]");
     const JobRecord record;
     const auto ways = [&](const char* partition, NodeCounts nodes) {
         const auto found = ways_for(Terms(*cluster, record, partition), nodes);
@@ -38,32 +40,59 @@ TEST_CASE("of one shared node and several whole ones, the better is tried last",
         {"no one node has room", start_now, 1, {}, two, Claim::whole_nodes},
         {"a range wants several", start_now, 2, one, two, Claim::whole_nodes},
         {"a range that gets one node shares it", start_now, 2, one, one, Claim::one_shared_node},
-        {"whole nodes spare a victim", start_now, 1, {.fits = true, .victims = 1, .nodes = 1}, two, Claim::whole_nodes},
-        {"whole nodes come sooner", start_when, 1, {.fits = true, .start = now + 9, .nodes = 1}, two, Claim::whole_nodes},
-        {"a second in the past is no sooner", start_when, 1, one, {.fits = true, .start = now - 1, .nodes = 2}, Claim::one_shared_node},
+        {"whole nodes spare a victim",
+         start_now,
+         1,
+         {.fits = true, .victims = 1, .nodes = 1},
+         two,
+         Claim::whole_nodes},
+        {"whole nodes come sooner",
+         start_when,
+         1,
+         {.fits = true, .start = now + 9, .nodes = 1},
+         two,
+         Claim::whole_nodes},
+        {"a second in the past is no sooner",
+         start_when,
+         1,
+         one,
+         {.fits = true, .start = now - 1, .nodes = 2},
+         Claim::one_shared_node},
     }));
     CAPTURE(row.behaviour);
-    ScriptedTrials slurm([&](const Trial& trial) { return trial.claim == Claim::whole_nodes ? row.whole : row.shared; });
-    BestTrial best(slurm, {.claim = Claim::whole_nodes, .may_share_one_node = true, .wanted_nodes = row.wanted_nodes});
+    ScriptedTrials slurm([&](const Trial& trial) {
+        return trial.claim == Claim::whole_nodes ? row.whole : row.shared;
+    });
+    BestTrial best(slurm, {.claim = Claim::whole_nodes,
+                           .may_share_one_node = true,
+                           .wanted_nodes = row.wanted_nodes});
     CHECK(best.run({.question = row.question}).fits);
     CHECK(slurm.asked.back().claim == row.winner);
 }
 
 TEST_CASE("a job that may preempt is first tried without", "[best trial]") {
     const bool needs_victims = GENERATE(false, true);
-    ScriptedTrials slurm([&](const Trial& trial) { return Outcome{.fits = trial.may_preempt || !needs_victims}; });
-    CHECK(BestTrial(slurm, {.espalier_places = true, .can_preempt = true}).run({.question = start_now}).fits);
+    ScriptedTrials slurm(
+        [&](const Trial& trial) { return Outcome{.fits = trial.may_preempt || !needs_victims}; });
+    CHECK(BestTrial(slurm, {.espalier_places = true, .can_preempt = true})
+              .run({.question = start_now})
+              .fits);
     CHECK_FALSE(slurm.asked.front().may_preempt);
     CHECK(slurm.asked.back().may_preempt == needs_victims);
 }
 
-TEST_CASE("the alternative on the lowest level wins, unless it gives a range fewer nodes", "[best trial]") {
+TEST_CASE("the alternative on the lowest level wins, unless it gives a range fewer nodes",
+          "[best trial]") {
     const auto winner = [](std::uint32_t wanted_nodes) {
         ScriptedTrials slurm([](const Trial& trial) {
             const bool low = trial.alternative == 2;
-            return Outcome{.fits = low || trial.max_level >= 2, .nodes = low ? 2U : 3U, .level = low ? 1U : 2U, .alternatives = 3};
+            return Outcome{.fits = low || trial.max_level >= 2,
+                           .nodes = low ? 2U : 3U,
+                           .level = low ? 1U : 2U,
+                           .alternatives = 3};
         });
-        BestTrial(slurm, {.espalier_places = true, .min_nodes = 2, .wanted_nodes = wanted_nodes}).run({.question = start_now});
+        BestTrial(slurm, {.espalier_places = true, .min_nodes = 2, .wanted_nodes = wanted_nodes})
+            .run({.question = start_now});
         return slurm.asked.back().alternative;
     };
     CHECK(winner(2) == 2);

@@ -21,7 +21,9 @@ ScriptedTrials free_at(std::time_t loose, std::time_t tight) {
         if (trial.question == start_ever) return Outcome{.fits = true, .level = 1};
         const bool on_leaf = trial.max_level == 1 || tight <= loose;
         const auto start = on_leaf ? tight : loose;
-        return Outcome{.fits = trial.question == start_when || start <= now, .start = start, .level = on_leaf ? 1U : 2U};
+        return Outcome{.fits = trial.question == start_when || start <= now,
+                       .start = start,
+                       .level = on_leaf ? 1U : 2U};
     });
 }
 
@@ -52,25 +54,29 @@ TEST_CASE("the wait begins only when the span alone holds the job back", "[span 
 
 TEST_CASE("a span is hard until the second at which it lapses", "[span wait]") {
     auto trials = free_at(now, now + 500);
-    const auto before = decide_span({.question = start_now, .span = for_a_minute, .wait_began = now - 59}, trials);
+    const auto before =
+        decide_span({.question = start_now, .span = for_a_minute, .wait_began = now - 59}, trials);
     CHECK_FALSE(before.fits);
     CHECK(before.wait_began == now - 59);
     CHECK(before.wake_at == now + 1);
-    CHECK(decide_span({.question = start_now, .span = for_a_minute, .wait_began = now - 60}, trials).fits);
+    CHECK(decide_span({.question = start_now, .span = for_a_minute, .wait_began = now - 60}, trials)
+              .fits);
     CHECK(trials.asked.back().max_level == unlimited);
     CHECK(decide_span({.question = start_now, .span = {Span::Kind::level, 1, 0s}}, trials).fits);
 }
 
 TEST_CASE("a job that still cannot start says that its span has lapsed", "[span wait]") {
     auto trials = free_at(now + 5, now + 500);
-    const auto verdict = decide_span({.question = start_now, .span = for_a_minute, .wait_began = 1}, trials);
+    const auto verdict =
+        decide_span({.question = start_now, .span = for_a_minute, .wait_began = 1}, trials);
     CHECK_FALSE(verdict.fits);
     CHECK(verdict.waits_though_lapsed);
 }
 
 TEST_CASE("a span without a wait never lapses, and backfill plans for it", "[span wait]") {
     auto trials = free_at(now, now + 500);
-    const auto verdict = decide_span({.question = start_when, .span = hard, .is_backfill = true}, trials);
+    const auto verdict =
+        decide_span({.question = start_when, .span = hard, .is_backfill = true}, trials);
     CHECK(verdict.fits);
     CHECK(trials.asked.back().max_level == 1);
     CHECK_FALSE(verdict.wait_began);
@@ -81,7 +87,8 @@ TEST_CASE("a span without a wait never lapses, and backfill plans for it", "[spa
 
 TEST_CASE("best means the level that the job would get on idle nodes", "[span wait]") {
     auto trials = free_at(now, now + 500);
-    const auto verdict = decide_span({.question = start_now, .span = {Span::Kind::best, 0, {}}}, trials);
+    const auto verdict =
+        decide_span({.question = start_now, .span = {Span::Kind::best, 0, {}}}, trials);
     CHECK_FALSE(verdict.fits);
     CHECK(trials.asked.front().on_nodes_in_service);
     CHECK(verdict.waiting.value_or(Waiting{}).level == 1U);
@@ -105,7 +112,8 @@ TEST_CASE("a plan is for the span or for its lapse, whichever comes first", "[sp
     }));
     CAPTURE(row.behaviour);
     auto trials = free_at(row.loose, row.tight);
-    const auto verdict = decide_span({.question = start_when, .span = for_a_minute, .is_backfill = row.is_backfill}, trials);
+    const auto verdict = decide_span(
+        {.question = start_when, .span = for_a_minute, .is_backfill = row.is_backfill}, trials);
     CHECK(verdict.fits);
     CHECK((trials.asked.back().max_level == 1) == row.is_for_span);
     CHECK(verdict.start == row.start);
@@ -117,7 +125,9 @@ TEST_CASE("a span causes no preemption that the job would not need without it", 
         ScriptedTrials trials([=](const Trial& trial) {
             const bool tight = trial.max_level == 1;
             const auto victims = tight ? tight_victims : loose_victims;
-            return Outcome{.fits = victims == 0 || trial.may_preempt, .victims = victims, .level = tight ? 1U : 2U};
+            return Outcome{.fits = victims == 0 || trial.may_preempt,
+                           .victims = victims,
+                           .level = tight ? 1U : 2U};
         });
         return decide_span({.question = start_now, .span = hard, .can_preempt = true}, trials).fits;
     };

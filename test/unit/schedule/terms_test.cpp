@@ -35,9 +35,11 @@ TEST_CASE("a job takes all cores by its own wish, its partition's or its claim",
     CHECK(Terms(*cluster, record, "two").side({}, {}, Claim::as_asked).all_cores);
 }
 
-TEST_CASE("Slurm places a job whose layout is dictated, or whose partition has opted out", "[terms]") {
+TEST_CASE("Slurm places a job whose layout is dictated, or whose partition has opted out",
+          "[terms]") {
     TestCluster cluster("placement: {partitions: {two: {enabled: false}}}");
-    const auto is_ours = [&](const char* partition, const TypedOptions& options, const JobSpec& job) {
+    const auto is_ours = [&](const char* partition, const TypedOptions& options,
+                             const JobSpec& job) {
         const auto record = cluster.record(options);
         return Terms(*cluster, record, partition).placer(job, Claim::as_asked).is_espalier;
     };

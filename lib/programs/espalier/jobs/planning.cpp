@@ -75,7 +75,8 @@ private:
         if (job_.options.contains("among")) {
             auto match = match_among(job_.option("among"), scene_.inventory);
             if (!match.problem.empty()) return failure("--among: " + match.problem);
-            restriction_.allowed = std::make_shared<std::vector<bool>>(std::move(match.nodes));
+            restriction_.allowed = std::make_shared<NodeChoice>(
+                NodeChoice{std::move(match.nodes), "on the nodes of --among"});
         }
         return list_nodes();
     }
