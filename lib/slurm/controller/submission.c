@@ -55,37 +55,49 @@ static char* qos_names(const job_record_t* job) {
     return job->qos_ptr ? job->qos_ptr->name : NULL;
 }
 
-// Fills in only the fields that this file reads. The texts are not copied, and stay the job's.
+// A user's --cpus-per-gpu or --mem-per-gpu begins with "gres". _set_gpu_defaults() in cons_tres
+// writes the default of the last partition tried into the same field, without that prefix.
+static char* if_asked_for(char* per_gres) {
+    return xstrncmp(per_gres, "gres", 4) == 0 ? per_gres : NULL;
+}
+
+// Fills in only the fields that this file reads, and without the defaults that Slurm has put in
+// since the submission. The texts are not copied, and stay the job's.
 esp_submission* esp_submission_like(const esp_job* queued) {
     const job_record_t* record = job_record_of(queued);
     const esp_job_details* details = record->details;
+    const multi_core_data_t* cores = details->mc_ptr;
     job_desc_msg_t* job = xmalloc(sizeof *job);
     *job = (job_desc_msg_t){
         .account = record->account,
         .bitflags = record->bit_flags,
         .contiguous = details->contiguous,
         .core_spec = details->core_spec,
-        .cpus_per_task = details->cpus_per_task,
+        .cores_per_socket = cores ? cores->cores_per_socket : NO_VAL16,
+        .cpus_per_task = details->orig_cpus_per_task,
+        .cpus_per_tres = if_asked_for(record->cpus_per_tres),
         .exc_nodes = details->exc_nodes,
         .features = details->features,
         .max_nodes = details->max_nodes,
-        .mem_per_tres = record->mem_per_tres,
+        .mem_per_tres = if_asked_for(record->mem_per_tres),
         .min_cpus = details->min_cpus,
         .min_nodes = details->min_nodes,
-        .ntasks_per_core = details->mc_ptr ? details->mc_ptr->ntasks_per_core : NO_VAL16,
+        .ntasks_per_core = cores ? cores->ntasks_per_core : NO_VAL16,
         .ntasks_per_node = details->ntasks_per_node,
-        .ntasks_per_socket = details->mc_ptr ? details->mc_ptr->ntasks_per_socket : NO_VAL16,
+        .ntasks_per_socket = cores ? cores->ntasks_per_socket : NO_VAL16,
+        .ntasks_per_tres = details->ntasks_per_tres,
         .num_tasks = details->num_tasks,
         .overcommit = details->overcommit,
         .partition = record->partition,
         .pn_min_cpus = MIN(details->pn_min_cpus, NO_VAL16),
-        .pn_min_memory = esp_memory_is_default(record) ? NO_VAL64 : details->pn_min_memory,
+        .pn_min_memory = record->bit_flags & JOB_MEM_SET ? details->pn_min_memory : NO_VAL64,
         .qos = qos_names(record),
         .req_nodes = details->req_nodes,
         .req_switch = record->req_switch,
         .shared = ESP_TAKES_WHOLE_NODES(details) ? JOB_SHARED_NONE : NO_VAL16,
+        .sockets_per_node = cores ? cores->sockets_per_node : NO_VAL16,
         .task_dist = details->task_dist,
-        .threads_per_core = details->mc_ptr ? details->mc_ptr->threads_per_core : NO_VAL16,
+        .threads_per_core = cores ? cores->threads_per_core : NO_VAL16,
         .tres_per_job = record->tres_per_job,
         .tres_per_node = record->tres_per_node,
         .tres_per_socket = record->tres_per_socket,
@@ -123,12 +135,6 @@ static uint64_t default_per_gpu(const part_record_t* partition, uint16_t type) {
         if (found) return found->value;
     }
     return 0;
-}
-
-// A user's --cpus-per-gpu or --mem-per-gpu begins with "gres". _set_gpu_defaults() in cons_tres
-// writes the default of the last partition tried into the same field, without that prefix.
-static const char* if_asked_for(const char* per_gres) {
-    return xstrncmp(per_gres, "gres", 4) == 0 ? per_gres : NULL;
 }
 
 // Under MaxMemPerCPU or MaxMemPerNode, _valid_pn_min_mem() rewrites the job's CPUs and memory.
