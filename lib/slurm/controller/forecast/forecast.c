@@ -35,7 +35,7 @@ typedef struct {
     uint32_t least_cpus;        // on one node
     uint32_t cpu_unit;
     bool counts_memory;
-    bool pools_have_memory;
+    bool divides_memory;
     uint64_t memory;  // as in pn_min_memory
     const gres_state_t* by_job;
     const gres_state_t* gres[most_gres];
@@ -110,7 +110,7 @@ static void read_job(forecast* all, const esp_view* view) {
     all->threads_per_core = threads && !overruled ? threads : UINT16_MAX;
     all->exclusive = ESP_TAKES_WHOLE_NODES(details) || (view && view->all_cores);
     all->counts_memory = parameters & CR_MEMORY;
-    all->pools_have_memory = esp_select_parameters(NULL) & CR_MEMORY;
+    all->divides_memory = esp_view_divides_memory(all->job);
     const bool all_memory = view && view->all_memory && esp_memory_is_default(all->job);
     all->memory = all_memory ? 0 : details->pn_min_memory;
 }
@@ -192,7 +192,7 @@ static bool foresee(forecast* all, const node_record_t* node, const esp_view* vi
     esp_node_view seen = {.allowed = true};
     if (view && view->node) seen = view->node(view->context, node->index, used);
     if (!seen.allowed || (seen.rule && seen.rule->cores != node->tot_cores)) return false;
-    if (seen.rule && all->pools_have_memory) {
+    if (seen.rule && all->divides_memory) {
         memory = MIN(memory, seen.memory_mb);
         used = seen.used_memory_mb;
     }

@@ -136,7 +136,7 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_id
         node->node_spec_bitmap = viewed->usable;
         node->cpus_efctv = bit_set_count(viewed->usable) * node->tpc;
         if (node->cpus_efctv == 0) bit_clear(nodes, number);
-        if (seen.rule && applied->counts_memory) {
+        if (seen.rule && applied->divides_memory) {
             const uint64_t rest = node->real_memory - MIN(seen.memory_mb, node->real_memory);
             node->mem_spec_limit = MAX(node->mem_spec_limit, rest);
             usage->alloc_memory = seen.used_memory_mb;
@@ -180,9 +180,7 @@ esp_applied_view esp_view_apply(const esp_view* view, esp_job_test* test, uint16
     applied.share_res = details->share_res;
     applied.core_spec = details->core_spec;
     applied.pn_min_memory = details->pn_min_memory;
-    // Pools have memory only if the whole cluster counts it.
-    applied.counts_memory =
-        esp_select_parameters(job->part_ptr) & esp_select_parameters(NULL) & CR_MEMORY;
+    applied.divides_memory = esp_view_divides_memory(job);
 
     if (view->all_cores) ESP_TAKE_WHOLE_NODES(details);
     if (view->all_memory) details->share_res = 0;

@@ -215,7 +215,7 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
 
     const bool divided = applied->node_count > 0;
     const hidden_parts parts = {
-        .memory = divided && depth.looks_ahead && applied->counts_memory,
+        .memory = divided && depth.looks_ahead && applied->divides_memory,
         .shared_cores = divided && depth.looks_ahead && !shares_cores(viewer),
         .gres = !depth.shows_all_gres && ESP_TAKES_WHOLE_NODES(viewer->details) &&
                 has_gres_in_use_beside_a_pool(applied),

@@ -20,6 +20,12 @@ static inline bool esp_is_beside_a_pool(const esp_viewed_node* viewed) {
     return viewed && viewed->rule && viewed->rule->barred_count > 0;
 }
 
+// Whether a view divides memory for this job. Pools have memory only if the whole cluster counts
+// it, and the job's partition may still not.
+static inline bool esp_view_divides_memory(const job_record_t* job) {
+    return esp_select_parameters(job->part_ptr) & esp_select_parameters(NULL) & CR_MEMORY;
+}
+
 // Everything that a view has changed in Slurm's state.
 typedef struct {
     const esp_view* view;
@@ -28,7 +34,7 @@ typedef struct {
     uint8_t share_res;
     uint16_t core_spec;
     uint64_t pn_min_memory;
-    bool counts_memory;
+    bool divides_memory;
     bool hid_gres;
     esp_viewed_node* nodes;  // in order
     size_t node_count;

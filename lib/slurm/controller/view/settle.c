@@ -89,7 +89,7 @@ static void mark_as_shared(const esp_applied_view* applied) {
     if (!ESP_TAKES_WHOLE_NODES(resources)) return;
     resources->whole_node &= ~WHOLE_NODE_REQUIRED;
     esp_complete_gres_of_tasks(job);
-    if (applied->counts_memory && !(job->bit_flags & JOB_MEM_SET))
+    if (applied->divides_memory && !(job->bit_flags & JOB_MEM_SET))
         esp_set_memory_by_gres(job->gres_list_req, resources);
 }
 
@@ -110,7 +110,7 @@ esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved)
     if (layout.leaves_cores) mark_as_shared(applied);
 
     const bool all_memory =
-        layout.takes_whole_nodes && applied->counts_memory && !esp_memory_is_capped(job->part_ptr);
+        layout.takes_whole_nodes && applied->divides_memory && !esp_memory_is_capped(job->part_ptr);
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
         if (viewed && viewed->rule && !cores_reserved) move_to_preferred_cores(job, &at, viewed);
