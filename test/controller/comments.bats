@@ -19,6 +19,15 @@ comment_is() { equal "$(comment_of "$1")" "$2"; }
     eventually comment_is "$job" 'espalier: level 3 (switch T), 3 leaves, 5 nodes'
 }
 
+@test "the manual's squeue line shows the comment" {
+    local words
+    cluster '[8 8]'
+    allocate -N2
+    eventually comment_has "$job" espalier
+    read -ra words < <(grep -h '^squeue .*omment' "$BATS_TEST_DIRNAME/../../docs/placement.md")
+    contains "$("${words[@]}")" 'espalier: level 1 (leaf A), 1 leaf, 2 nodes'
+}
+
 @test "the comment uses the site's names for levels and ends with the span" {
     policy 'placement: {levels: [leaf, pod]}'
     cluster '([8 8][8 8])([8 0][0 0])'
