@@ -1,3 +1,3 @@
-executable('fuzz-parsers', 'parsers.cpp', '../../lib/programs/espalier/hostlist.cpp',
-  dependencies: [conf_dep, policy_dep, libslurm],
+executable('fuzz-parsers', 'parsers.cpp',
+  dependencies: cli_dep,
   link_args: '-fsanitize=fuzzer')
