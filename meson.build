@@ -17,8 +17,8 @@ plugin_rpath = '$ORIGIN:$ORIGIN/..'
 subdir('lib')
 subdir('plugins')
 subdir('docs/man')
-subdir('test/unit')
 if not get_option('tests').disabled()
+  subdir('test/unit')
   subdir('test/bench')
 endif
 if get_option('fuzzers')
