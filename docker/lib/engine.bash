@@ -26,7 +26,8 @@ try_podman() {
         engine+=(--runtime=runc)
     fi
     if host_has_cgroup_v1 || [[ ! -d /run/systemd/system ]]; then engine+=(--cgroup-manager=cgroupfs); fi
-    "${engine[@]}" info >/dev/null 2>&1
+    # Not "info", which asks the package manager about each of Podman's helpers, at eight times the cost.
+    "${engine[@]}" ps --quiet >/dev/null 2>&1
 }
 
 find_engine() {

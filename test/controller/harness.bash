@@ -15,12 +15,22 @@
 
 bats_require_minimum_version 1.5.0
 
-HARNESS=$(dirname "${BASH_SOURCE[0]}")/harness
+HARNESS=${BASH_SOURCE[0]%.bash}
 for part in checks drawing site daemons accounting jobs holdings pools command busy; do
     load "$HARNESS/$part"
 done
 
+# To name the line that fails, bats notes the call stack before every command, at a third of this
+# suite's CPU time. Let it do so in the test's own body only; `fail` names the calls below that.
+trace_test_only() {
+    set +o functrace
+    # bats's own functions end the tracing at a failure, which only a traced function can do.
+    # shellcheck disable=SC2046 # Several names.
+    declare -ft "$BATS_TEST_NAME" $(compgen -A function bats_)
+}
+
 harness_setup() {
+    trace_test_only
     ((EUID == 0)) || fail "these tests start Slurm's daemons, which needs root"
     [[ -n ${ESPALIER_PREFIX-} ]] || fail "set ESPALIER_PREFIX to the prefix Espalier is installed in"
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SALLOC_@}" "${!SQUEUE_@}" "${!SINFO_@}"

@@ -2,7 +2,12 @@
 # Assertions that say what they saw, and waiting for a condition.
 
 fail() {
-    printf '%s\n' "$@" >&2
+    local depth calls=
+    for ((depth = 1; depth < ${#FUNCNAME[@]}; depth++)); do
+        [[ ${FUNCNAME[depth]} != @(test|bats)_* ]] || break
+        calls+=", ${FUNCNAME[depth]} (line ${BASH_LINENO[depth - 1]})"
+    done
+    printf '%s\n' "$@" ${calls:+"from:     ${calls#, }"} >&2
     return 1
 }
 
@@ -43,11 +48,12 @@ matches() {
 }
 
 # eventually COMMAND...: the deadline is generous, as it only bounds how long a failure takes.
+# The pauses grow, since each try takes CPU time from the tests that run beside this one.
 eventually() {
-    local deadline=$((SECONDS + ${PATIENCE:-60})) said
+    local deadline=$((SECONDS + ${PATIENCE:-60})) said tries=0
     until said=$("$@" 2>&1); do
         ((SECONDS < deadline)) || fail "gave up waiting for: $*" "$said" || return
-        sleep 0.1
+        sleep "0.$((++tries < 5 ? (tries + 1) / 2 : 3))"
     done
 }
 

@@ -23,6 +23,15 @@ def children():
             pass
 
 
+def has_children():
+    """Much quicker than to list them."""
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
 def watch(owner, daemon):
     while os.path.exists(f"/proc/{owner}"):
         arrived = signal.sigtimedwait(WATCHED, 1)
@@ -41,7 +50,7 @@ def main(owner, *command):
     signal.pthread_sigmask(signal.SIG_BLOCK, WATCHED)
     daemon = os.posix_spawnp(command[0], command, os.environ, setsid=True, setsigmask=())
     status = watch(owner, daemon)
-    while left := list(children()):
+    while has_children() and (left := list(children())):
         for pid in left:
             os.kill(pid, signal.SIGKILL)
         for pid in left:

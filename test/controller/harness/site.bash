@@ -114,7 +114,10 @@ slurm_is_at_least() {
     printf '%s\n' "$1" "${version##* }" | sort --version-sort --check=quiet
 }
 
-slurm_home() { dirname "$(dirname "$(command -v slurmd)")"; }
+slurm_home() {
+    hash slurmd
+    echo "${BASH_CMDS[slurmd]%/*/*}"
+}
 
 stock_plugin_dir() {
     local found home
