@@ -9,22 +9,22 @@
 
 namespace espalier {
 
-Fill fill_nodes(std::span<const NodeShare> shares, unsigned cpus_per_task) {
-    const auto tasks_on = [&](const NodeShare& share) {
-        return std::max(cpus_per_task > 0 ? share.cpus / cpus_per_task : share.cores, 1U);
+Fill fill_nodes(std::span<const NodeCpus> nodes, unsigned cpus_per_task) {
+    const auto tasks_on = [&](const NodeCpus& node) {
+        return std::max(cpus_per_task > 0 ? node.cpus / cpus_per_task : node.cores, 1U);
     };
     const bool threads =
-        std::ranges::any_of(shares, [](const auto& share) { return share.cpus > share.cores; });
+        std::ranges::any_of(nodes, [](const auto& node) { return node.cpus > node.cores; });
 
     Fill fill;
-    fill.nodes = static_cast<unsigned>(shares.size());
+    fill.nodes = static_cast<unsigned>(nodes.size());
     fill.cpus_per_task = cpus_per_task == 0 && !threads ? 1 : cpus_per_task;
-    for (auto run = shares.begin(); run != shares.end();) {
+    for (auto run = nodes.begin(); run != nodes.end();) {
         const unsigned tasks = tasks_on(*run);
-        const auto end = std::find_if(run, shares.end(),
-                                      [&](const auto& share) { return tasks_on(share) != tasks; });
+        const auto end = std::find_if(run, nodes.end(),
+                                      [&](const auto& node) { return tasks_on(node) != tasks; });
         const auto length = static_cast<unsigned>(end - run);
-        if (run != shares.begin()) fill.tasks_per_node += ',';
+        if (run != nodes.begin()) fill.tasks_per_node += ',';
         fill.tasks_per_node +=
             length > 1 ? fmt::format("{}(x{})", tasks, length) : std::to_string(tasks);
         fill.tasks += tasks * length;

@@ -16,7 +16,7 @@ namespace espalier {
 inline constexpr const char* fill_variable = "SLURM_ESPALIER_FILL";
 
 // What a job has of one node.
-struct NodeShare {
+struct NodeCpus {
     unsigned cores = 0;
     unsigned cpus = 0;  // hardware threads that its tasks may use
 };
@@ -31,7 +31,7 @@ struct Fill {
 };
 
 // `cpus_per_task` is the job's -c, or 0 if it gave none.
-Fill fill_nodes(std::span<const NodeShare> shares, unsigned cpus_per_task);
+Fill fill_nodes(std::span<const NodeCpus> nodes, unsigned cpus_per_task);
 
 std::string encode_fill(const Fill& fill);
 std::optional<Fill> decode_fill(std::string_view text);

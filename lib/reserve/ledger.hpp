@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "reserve/view.hpp"
+#include "reserve/side.hpp"
 
 namespace espalier {
 

@@ -49,7 +49,7 @@ struct PoolProblem {
 // Lays the pools over the nodes, each in turn, so that adding a pool moves none before it.
 // Whatever cannot be done (an unknown name, a node that is too small) is left out of the plan and
 // added to `problems`, once for each pool and cause. Where its hwloc file does not serve, a pool
-// is laid by Slurm's own layout.
+// is laid by Slurm's sockets and cores.
 PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
                     std::vector<PoolProblem>& problems);
 

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "job/record.hpp"
-#include "reserve/view.hpp"
+#include "reserve/side.hpp"
 #include "schedule/cluster.hpp"
 #include "schedule/job_spec.hpp"
 #include "schedule/trials.hpp"
 #include "topology/solver.hpp"
-
-
 
 namespace espalier {
 
@@ -47,7 +45,8 @@ public:
     bool gets_whole_nodes(std::size_t node_count) const;
 
     // Under one of the job's QOS. Fails with the cause if it names a pool that it cannot have.
-    tl::expected<Membership, std::string> membership(const JobSpec& job, std::string_view qos) const;
+    tl::expected<Membership, std::string> membership(const JobSpec& job,
+                                                     std::string_view qos) const;
     // Else the job's user, QOS, account and GRES need not be looked up for that.
     bool may_be_member() const;
 

@@ -60,7 +60,7 @@ slurm_sources = {
   'controller': files(
     'controller/attach.c', 'controller/cluster.c', 'controller/daemon.c', 'controller/environment.c',
     'controller/gpu_cores.c', 'controller/header_check.c', 'controller/job.c',
-    'controller/job_writes.c', 'controller/memory_notes.c', 'controller/mpi_job.c',
+    'controller/job_writes.c', 'controller/memory_facts.c', 'controller/mpi_job.c',
     'controller/reservations.c', 'controller/submission.c', 'controller/topologies.c',
     'controller/forecast/forecast.c',
     'controller/job_test/features.c', 'controller/job_test/job_test.c',

@@ -87,7 +87,7 @@ typedef struct job_details esp_job_details;
 #define ESP_NODES_DUE_FOR_REBOOT rs_node_bitmap
 #endif
 
-static inline job_record_t* job_record_of(const esp_job* job) {
+static inline job_record_t* slurm_job_of(const esp_job* job) {
     return (job_record_t*)job;
 }
 
@@ -127,7 +127,7 @@ static inline const char* esp_gres_per_job(const char* listed, uint16_t tasks_pe
 }
 
 // Shared by the files of this folder.
-bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
+bool esp_choice_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
                             uint32_t distribution, bool wants_switches, uint32_t cpus);
 const char* esp_environment_get(char* const* entries, uint32_t count, const char* name);
 void esp_environment_set(char*** entries, uint32_t* count, const char* name, const char* value);
@@ -137,7 +137,7 @@ bool esp_attach_offers(void* stock_plugin);
 bool esp_attach_switch_table(void* stock_plugin);
 bool esp_plugin_is_tree(void* stock_plugin);
 bool esp_tree_lacks_shadow(void);
-const void* esp_switch_records(size_t topology);
+const void* esp_switch_array(size_t topology);
 #if ESP_SEVERAL_TOPOLOGIES
 bool esp_context_is_tree(const topology_ctx_t* context);
 const void* esp_tree_context(size_t topology);

@@ -74,12 +74,13 @@ private:
     void add_runs(SwitchId leaf) {
         if (tree_.holds_required(leaf)) {
             for (const auto* node : tree_.required()) {
-                if (tree_.fabric().holds(leaf, node->node) && claim(*node)) required_seen_ = true;
+                if (tree_.fabric().holds(leaf, node->node) && is_first_sight(*node))
+                    required_seen_ = true;
             }
         }
         Nodes nodes;
         for (const auto* node : tree_.optional_under(leaf)) {
-            if (claim(*node)) nodes.push_back(node);
+            if (is_first_sight(*node)) nodes.push_back(node);
         }
         const auto kind = [&](const Candidate* node) {
             return std::pair(price_(*node), goal_.gpus > 0 ? node->gpus : 0);
@@ -101,10 +102,11 @@ private:
         }
     }
 
-    bool claim(const Candidate& node) {
+    // A node that hangs on several leaves is walked only under the first.
+    bool is_first_sight(const Candidate& node) {
         const auto above = tree_.fabric().above(node.node);
         const bool on_one_leaf = above.size() < 2 || tree_.fabric()[above[1]].level > 1;
-        return on_one_leaf || claimed_.insert(node.node).second;
+        return on_one_leaf || seen_on_several_leaves_.insert(node.node).second;
     }
 
     bool equal_switches(std::uint32_t first, std::uint32_t second) const {
@@ -134,7 +136,7 @@ private:
     const Pricing& price_;
     Walk walk_;
     std::unordered_set<SwitchId> walked_;
-    std::unordered_set<NodeId> claimed_;
+    std::unordered_set<NodeId> seen_on_several_leaves_;
     bool required_seen_ = false;
 };
 

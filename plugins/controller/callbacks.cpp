@@ -25,7 +25,7 @@
 #include "job/memory_facts.hpp"
 #include "slurm/controller/job.h"
 #include "slurm/controller/job_writes.h"
-#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/memory_facts.h"
 #include "slurm/controller/submission.h"
 
 using namespace espalier;
@@ -165,7 +165,7 @@ bool esp_on_options_update(esp_job* handle, const esp_submission* changes) {
     return accepted;
 }
 
-void esp_on_memory_note(esp_job* job, const char* text) {
+void esp_on_memory_facts(esp_job* job, const char* text) {
     guarded("a node's note on memory", [&] {
         const char* comment = esp_job_comment(job);
         const auto whole = add_facts(comment ? comment : "", read_facts(text));

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "slurm/controller/cluster.h"
 #include "slurm/controller/gpu_cores.h"
-#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/memory_facts.h"
 #include "slurm/controller/topologies.h"
 
 namespace espalier::controller {

@@ -17,7 +17,7 @@ namespace {
 
 struct Current {
     std::shared_ptr<const Cluster> cluster;
-    std::shared_ptr<const esp_gpu_cores_note> gpu_cores;  // null where no pool depends on them
+    std::shared_ptr<const esp_gpu_cores_snapshot> gpu_cores;  // null where no pool depends on them
 };
 
 struct Holder {
@@ -56,7 +56,7 @@ std::shared_ptr<const Cluster> install(ClusterFacts facts, const Policy& policy,
                                        const std::vector<std::string>& logged) {
     Current next;
     if (!policy.pools.empty() && !facts.gpu_cores.empty())
-        next.gpu_cores.reset(esp_gpu_cores_take_note(), esp_gpu_cores_free_note);
+        next.gpu_cores.reset(esp_gpu_cores_take_snapshot(), esp_gpu_cores_free_snapshot);
     next.cluster = std::make_shared<const Cluster>(std::move(facts), policy);
     for (const auto& complaint : next.cluster->complaints()) {
         if (std::ranges::count(logged, complaint) == 0) log(ESP_LOG_ERROR, "{}", complaint);

@@ -89,14 +89,14 @@ void lower_priority(SlurmJob& job) {
 
 // This cannot wait for the start: select_nodes() first calls _handle_exclusive_gres(), which adds
 // all the GPUs of its nodes to the request of a job that is exclusive at that moment.
-void set_sharing_for_run(const esp_layout& layout, SlurmJob& job) {
+void set_sharing_for_run(const esp_allocation& allocation, SlurmJob& job) {
     auto* const handle = job.handle();
     const auto traits = esp_job_read_traits(handle);
     const auto sharing = sharing_for_run(
         {.exclusive = traits.exclusive, .keeps_others_out = traits.keeps_others_out},
-        {.whole_nodes = layout.takes_whole_nodes, .beside_pool = layout.leaves_cores});
-    const bool drops_core_spec =
-        traits.specialises_cores && (layout.leaves_cores || layout.omits_specialised_threads);
+        {.whole_nodes = allocation.takes_whole_nodes, .beside_pool = allocation.leaves_cores});
+    const bool drops_core_spec = traits.specialises_cores &&
+                                 (allocation.leaves_cores || allocation.omits_specialised_threads);
     auto record = job.record();
     const bool as_in_slurm = sharing.change == Sharing::Change::none && !sharing.closed;
     if (as_in_slurm && !drops_core_spec && !has_borrowed_fields(record)) return;
@@ -133,8 +133,9 @@ void after_test(const esp_job_test* test, bool fits, SlurmJob& job) {
     const auto question = esp_test_question(test);
     if (!job.cluster().is_active() || question == ESP_START_WHEN) return;
     const auto id = job.id();
-    const auto layout = esp_test_layout(test);
-    if (question == ESP_START_NOW && fits && layout.exists) return set_sharing_for_run(layout, job);
+    const auto allocation = esp_test_allocation(test);
+    if (question == ESP_START_NOW && fits && allocation.exists)
+        return set_sharing_for_run(allocation, job);
     if (question == ESP_START_NOW && job.terms().must_yield()) last_test.waiting_job = id;
     // After a failed start, _pick_best_nodes() asks whether the job can ever start. That test gives
     // the priority back, so it is lowered again, in time for _schedule() to read it.

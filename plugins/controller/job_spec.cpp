@@ -49,7 +49,7 @@ JobSpec spec_in(esp_submission* submission, const esp_partition* partition, cons
     auto spec = spec_of(esp_submission_read(submission, partition));
     if (partition == nullptr) return spec;
     spec.layout_is_dictated =
-        esp_submission_layout_is_dictated(submission, partition, terms.has_span());
+        esp_submission_choice_is_dictated(submission, partition, terms.has_span());
     if (terms.may_be_member()) {
         const auto accounting = esp_submission_accounting(submission, partition);
         spec.qos = accounting.qos;

@@ -8,6 +8,7 @@
 #include "mpi/stack_environment.hpp"
 #include "mpi/stacks.hpp"
 #include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
 #include "slurm/controller/mpi_job.h"
 #include "slurm/controller/submission.h"
 

@@ -15,7 +15,7 @@ using Style = Narrowing::Style;
 
 JobSpec traits_in_test(const SlurmJob& job) {
     auto traits = traits_of(job.handle());
-    traits.layout_is_dictated = esp_job_layout_is_dictated(job.handle(), job.terms().has_span());
+    traits.layout_is_dictated = esp_job_choice_is_dictated(job.handle(), job.terms().has_span());
     return traits;
 }
 

@@ -4,6 +4,7 @@
 #include "mpi/fill.hpp"
 #include "slurm/controller/cluster.h"
 #include "slurm/controller/job.h"
+#include "slurm/controller/job_writes.h"
 #include "slurm/controller/mpi_job.h"
 
 namespace espalier::controller {
@@ -13,17 +14,17 @@ void admit_fill(esp_submission* submission, const JobRecord& record) {
 }
 
 void export_fill(esp_job* job, const JobRecord& record) {
-    std::vector<NodeShare> shares;
+    std::vector<NodeCpus> nodes;
     if (record.whole_nodes && record.whole_nodes->fill) {
-        std::vector<esp_node_share> read(esp_nodes_count(esp_job_nodes(job)));
-        read.resize(esp_job_shares(job, read.data(), read.size()));
-        for (const auto& share : read) shares.push_back({.cores = share.cores, .cpus = share.cpus});
+        std::vector<esp_node_cpus> read(esp_nodes_count(esp_job_nodes(job)));
+        read.resize(esp_job_cpus_by_node(job, read.data(), read.size()));
+        for (const auto& node : read) nodes.push_back({.cores = node.cores, .cpus = node.cpus});
     }
-    if (shares.empty()) {
+    if (nodes.empty()) {
         esp_job_export(job, fill_variable, nullptr);  // an earlier run may have left one
         return;
     }
-    const auto fill = fill_nodes(shares, esp_job_cpus_per_task(job));
+    const auto fill = fill_nodes(nodes, esp_job_cpus_per_task(job));
     esp_job_export(job, fill_variable, encode_fill(fill).c_str());
 }
 

@@ -44,9 +44,12 @@ Result<void> declare_options(spank_t spank) {
         std::string name(spec.name);
         std::string argument(spec.argument);
         std::string usage(spec.usage);
-        spank_option option{name.data(),  argument.data(),
-                            usage.data(), spec.value_is_optional ? 2 : 1,
-                            id++,         on_option};
+        spank_option option{.name = name.data(),
+                            .arginfo = argument.data(),
+                            .usage = usage.data(),
+                            .has_arg = spec.value_is_optional ? 2 : 1,
+                            .val = id++,
+                            .cb = on_option};
         if (const auto status = spank_option_register(spank, &option); status != ESPANK_SUCCESS) {
             return failure(fmt::format("cannot declare --{}: {}", name, spank_strerror(status)));
         }

@@ -33,7 +33,7 @@ Result<void> SlurmLink::tell_user(const std::string& text) {
 }
 
 Result<void> SlurmLink::send_facts(const MemoryFacts& facts) {
-    return call(esp_call_note, job_.job, format_facts(facts).c_str());
+    return call(esp_call_send_facts, job_.job, format_facts(facts).c_str());
 }
 
 Result<void> SlurmLink::kill_step(std::uint32_t step) {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/memory_facts.h"
 #include "slurm/public_api.h"
 
 // The exit code that the controller records as OUT_OF_MEMORY.
@@ -22,9 +22,9 @@ void esp_calls_begin(void) {
     slurm_init(NULL);
 }
 
-const char* esp_call_note(uint32_t job, const char* facts) {
+const char* esp_call_send_facts(uint32_t job, const char* facts) {
     char* entry = NULL;
-    if (asprintf(&entry, ESP_MEMORY_NOTE "=%s", facts) < 0) return "out of memory";
+    if (asprintf(&entry, ESP_MEMORY_FACTS "=%s", facts) < 0) return "out of memory";
     job_desc_msg_t update;
     slurm_init_job_desc_msg(&update);
     ESP_JOB_ID(update) = job;

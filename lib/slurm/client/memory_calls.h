@@ -10,7 +10,7 @@ ESP_BEGIN_C
 // Once, in a program that is not Slurm's own.
 void esp_calls_begin(void);
 
-const char* esp_call_note(uint32_t job, const char* facts);
+const char* esp_call_send_facts(uint32_t job, const char* facts);
 const char* esp_call_tell_user(uint32_t job, const char* text);
 const char* esp_call_kill_step(uint32_t job, uint32_t step);
 const char* esp_call_kill_step_in_components(uint32_t leader, uint32_t step);

@@ -34,22 +34,24 @@ uint32_t esp_node_gpus(const node_record_t* node) {
 }
 
 bool esp_node_read(uint32_t number, esp_node* node) {
-    const node_record_t* record = number < esp_node_limit() ? node_record_table_ptr[number] : NULL;
-    if (!record || !record->config_ptr) return false;
+    const node_record_t* slurm_node =
+        number < esp_node_limit() ? node_record_table_ptr[number] : NULL;
+    if (!slurm_node || !slurm_node->config_ptr) return false;
     // Slurm goes by slurm.conf in some checks and by what the node reported in others. With the
     // larger of the two, no job is refused that Slurm might take.
-    *node = (esp_node){
-        .cpus = MAX(record->cpus, record->config_ptr->cpus),
-        .threads_per_core = record->tpc,
-        .memory_mb = MAX(record->real_memory, record->config_ptr->real_memory),
-        .gpus = esp_node_gpus(record),
-        .weight = record->config_ptr->weight,
-        .features = text_or_empty(record->features),
-        .name = text_or_empty(record->name),
-        .gres = text_or_empty(record->config_ptr->gres),
-        .sockets = record->tot_sockets,
-        .cores_per_socket = record->cores,
-        .usable_memory_mb = record->real_memory - MIN(record->mem_spec_limit, record->real_memory)};
+    *node =
+        (esp_node){.cpus = MAX(slurm_node->cpus, slurm_node->config_ptr->cpus),
+                   .threads_per_core = slurm_node->tpc,
+                   .memory_mb = MAX(slurm_node->real_memory, slurm_node->config_ptr->real_memory),
+                   .gpus = esp_node_gpus(slurm_node),
+                   .weight = slurm_node->config_ptr->weight,
+                   .features = text_or_empty(slurm_node->features),
+                   .name = text_or_empty(slurm_node->name),
+                   .gres = text_or_empty(slurm_node->config_ptr->gres),
+                   .sockets = slurm_node->tot_sockets,
+                   .cores_per_socket = slurm_node->cores,
+                   .usable_memory_mb = slurm_node->real_memory -
+                                       MIN(slurm_node->mem_spec_limit, slurm_node->real_memory)};
     return true;
 }
 
@@ -202,7 +204,7 @@ const esp_nodes* esp_partition_nodes(const esp_partition* partition) {
     return nodes_of(((const part_record_t*)partition)->node_bitmap);
 }
 
-bool esp_layout_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
+bool esp_choice_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
                             uint32_t distribution, bool wants_switches, uint32_t cpus) {
     return contiguous || (job_flags & SPREAD_JOB) ||
            (distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_ARBITRARY ||

@@ -6,11 +6,11 @@
 typedef struct {
     uint32_t number;
     bitstr_t* open_cores;
-} noted_node;
+} node_snapshot;
 
-struct esp_gpu_cores_note {
+struct esp_gpu_cores_snapshot {
     size_t count;
-    noted_node nodes[];
+    node_snapshot nodes[];
 };
 
 static const node_record_t* node_at(uint32_t number) {
@@ -60,25 +60,28 @@ size_t esp_gpu_cores_list(uint32_t number, uint32_t* cores) {
     return count;
 }
 
-esp_gpu_cores_note* esp_gpu_cores_take_note(void) {
-    esp_gpu_cores_note* note = xmalloc(sizeof *note + node_record_count * sizeof(noted_node));
+esp_gpu_cores_snapshot* esp_gpu_cores_take_snapshot(void) {
+    esp_gpu_cores_snapshot* snapshot =
+        xmalloc(sizeof *snapshot + node_record_count * sizeof(node_snapshot));
     for (int number = 0; number < node_record_count; number++) {
         if (!cores_per_gpu(number)) continue;
         bitstr_t* open = open_cores(number);
-        note->nodes[note->count++] = (noted_node){number, open ? bit_copy(open) : NULL};
+        snapshot->nodes[snapshot->count++] =
+            (node_snapshot){.number = number, .open_cores = open ? bit_copy(open) : NULL};
     }
-    return note;
+    return snapshot;
 }
 
-void esp_gpu_cores_free_note(esp_gpu_cores_note* note) {
-    for (size_t at = 0; at < note->count; at++) FREE_NULL_BITMAP(note->nodes[at].open_cores);
-    xfree(note);
+void esp_gpu_cores_free_snapshot(esp_gpu_cores_snapshot* snapshot) {
+    for (size_t at = 0; at < snapshot->count; at++)
+        FREE_NULL_BITMAP(snapshot->nodes[at].open_cores);
+    xfree(snapshot);
 }
 
-bool esp_gpu_cores_have_changed(const esp_gpu_cores_note* since) {
+bool esp_gpu_cores_have_changed(const esp_gpu_cores_snapshot* since) {
     for (size_t at = 0; at < since->count; at++) {
-        const noted_node* noted = &since->nodes[at];
-        if (!esp_same_bitmap(noted->open_cores, open_cores(noted->number))) return true;
+        const node_snapshot* before = &since->nodes[at];
+        if (!esp_same_bitmap(before->open_cores, open_cores(before->number))) return true;
     }
     return false;
 }

@@ -15,10 +15,10 @@ uint32_t esp_gpu_core_count(uint32_t number);
 // returns how many.
 size_t esp_gpu_cores_list(uint32_t number, uint32_t* cores);
 
-// Where they lie on all nodes at one time.
-typedef struct esp_gpu_cores_note esp_gpu_cores_note;
-esp_gpu_cores_note* esp_gpu_cores_take_note(void);
-void esp_gpu_cores_free_note(esp_gpu_cores_note* note);
-bool esp_gpu_cores_have_changed(const esp_gpu_cores_note* since);
+// Where they lie on all nodes at one time, by which to notice a change.
+typedef struct esp_gpu_cores_snapshot esp_gpu_cores_snapshot;
+esp_gpu_cores_snapshot* esp_gpu_cores_take_snapshot(void);
+void esp_gpu_cores_free_snapshot(esp_gpu_cores_snapshot* snapshot);
+bool esp_gpu_cores_have_changed(const esp_gpu_cores_snapshot* since);
 
 ESP_END_C

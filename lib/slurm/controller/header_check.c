@@ -31,20 +31,20 @@ static bool same_fields(const char* type, bool as_expected) {
 }
 
 // For what Slurm has allocated, which keeps its size beside it.
-#define SIZE_MATCHES(type, record) same_size(#type, xsize((void*)(record)), sizeof(type))
+#define SIZE_MATCHES(type, structure) same_size(#type, xsize((void*)(structure)), sizeof(type))
 #define TABLE_MATCHES(type, table, count) \
     (!(table) || (count) == 0 || same_size(#type, xsize((void*)(table)) / (count), sizeof(type)))
 
-static void init_description(void* record) {
-    slurm_init_job_desc_msg(record);
+static void init_description(void* structure) {
+    slurm_init_job_desc_msg(structure);
 }
 
-static void init_association(void* record) {
-    slurmdb_init_assoc_rec(record, false);
+static void init_association(void* structure) {
+    slurmdb_init_assoc_rec(structure, false);
 }
 
-static void init_qos(void* record) {
-    slurmdb_init_qos_rec(record, false, NO_VAL);
+static void init_qos(void* structure) {
+    slurmdb_init_qos_rec(structure, false, NO_VAL);
 }
 
 // The init functions above begin with a memset() of the whole structure, which shows its size.
@@ -114,7 +114,7 @@ static bool switches_match(void) {
         const void* tree = esp_tree_context(at);
         if (tree && !SIZE_MATCHES(tree_context_t, tree)) return false;
 #endif
-        if (!TABLE_MATCHES(switch_record_t, esp_switch_records(at), esp_switch_count(at)))
+        if (!TABLE_MATCHES(switch_record_t, esp_switch_array(at), esp_switch_count(at)))
             return false;
     }
     return true;

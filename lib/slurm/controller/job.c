@@ -4,57 +4,57 @@
 #include "slurm/private_headers.h"
 
 uint32_t esp_job_id(const esp_job* job) {
-    return job_record_of(job)->job_id;
+    return slurm_job_of(job)->job_id;
 }
 
 bool esp_job_is_pending(const esp_job* job) {
-    return IS_JOB_PENDING(job_record_of(job));
+    return IS_JOB_PENDING(slurm_job_of(job));
 }
 
 bool esp_job_is_completing(const esp_job* job) {
-    return IS_JOB_COMPLETING(job_record_of(job));
+    return IS_JOB_COMPLETING(slurm_job_of(job));
 }
 
 bool esp_job_may_be_requeued(const esp_job* job) {
-    const job_record_t* record = job_record_of(job);
-    return record->batch_flag && !IS_JOB_COMPLETE(record) && !IS_JOB_CANCELLED(record);
+    const job_record_t* slurm_job = slurm_job_of(job);
+    return slurm_job->batch_flag && !IS_JOB_COMPLETE(slurm_job) && !IS_JOB_CANCELLED(slurm_job);
 }
 
 const esp_nodes* esp_job_nodes(const esp_job* job) {
-    return nodes_of(job_record_of(job)->node_bitmap);
+    return nodes_of(slurm_job_of(job)->node_bitmap);
 }
 
 const esp_partition* esp_job_partition(const esp_job* job) {
-    return (const esp_partition*)job_record_of(job)->part_ptr;
+    return (const esp_partition*)slurm_job_of(job)->part_ptr;
 }
 
 const char* esp_job_variable(const esp_job* job, const char* name) {
-    const job_record_t* record = job_record_of(job);
-    return esp_environment_get(record->spank_job_env, record->spank_job_env_size, name);
+    const job_record_t* slurm_job = slurm_job_of(job);
+    return esp_environment_get(slurm_job->spank_job_env, slurm_job->spank_job_env_size, name);
 }
 
 const char* esp_job_comment(const esp_job* job) {
-    return job_record_of(job)->system_comment;
+    return slurm_job_of(job)->system_comment;
 }
 
-bool esp_job_layout_is_dictated(const esp_job* job, bool has_span) {
-    const job_record_t* record = job_record_of(job);
-    const esp_job_details* details = record->details;
-    return esp_layout_is_dictated(record->part_ptr, record->bit_flags, details->contiguous,
-                                  details->task_dist, has_span || record->req_switch > 0,
+bool esp_job_choice_is_dictated(const esp_job* job, bool has_span) {
+    const job_record_t* slurm_job = slurm_job_of(job);
+    const esp_job_details* details = slurm_job->details;
+    return esp_choice_is_dictated(slurm_job->part_ptr, slurm_job->bit_flags, details->contiguous,
+                                  details->task_dist, has_span || slurm_job->req_switch > 0,
                                   MAX(details->min_cpus, details->max_nodes));
 }
 
 uint32_t esp_job_leaf_limit(esp_job* job) {
-    job_record_t* record = job_record_of(job);
-    if (record->req_switch == 0) return 0;
+    job_record_t* slurm_job = slurm_job_of(job);
+    if (slurm_job->req_switch == 0) return 0;
     const time_t now = time(NULL);
-    if (record->wait4switch_start == 0) record->wait4switch_start = now;
-    return now - record->wait4switch_start < record->wait4switch ? record->req_switch : 0;
+    if (slurm_job->wait4switch_start == 0) slurm_job->wait4switch_start = now;
+    return now - slurm_job->wait4switch_start < slurm_job->wait4switch ? slurm_job->req_switch : 0;
 }
 
 bool esp_job_holds_resources(const esp_job* job) {
-    return IS_JOB_RUNNING(job_record_of(job)) || IS_JOB_SUSPENDED(job_record_of(job));
+    return IS_JOB_RUNNING(slurm_job_of(job)) || IS_JOB_SUSPENDED(slurm_job_of(job));
 }
 
 esp_job* esp_job_with_id(uint32_t id) {
@@ -75,15 +75,15 @@ void esp_jobs_list(esp_job** jobs) {
 // Not from part_ptr_list: Slurm may hold that list's lock while it tests the job, and dies if the
 // lock is taken again.
 const char* esp_job_partition_names(const esp_job* job) {
-    const job_record_t* record = job_record_of(job);
-    if (record->part_ptr_list) return text_or_empty(record->partition);
-    return record->part_ptr ? record->part_ptr->name : "";
+    const job_record_t* slurm_job = slurm_job_of(job);
+    if (slurm_job->part_ptr_list) return text_or_empty(slurm_job->partition);
+    return slurm_job->part_ptr ? slurm_job->part_ptr->name : "";
 }
 
 const char* esp_job_qos_names(const esp_job* job) {
 #if ESP_SEVERAL_QOS
-    const job_record_t* record = job_record_of(job);
-    return record->qos_list ? text_or_empty(record->details->qos_req) : "";
+    const job_record_t* slurm_job = slurm_job_of(job);
+    return slurm_job->qos_list ? text_or_empty(slurm_job->details->qos_req) : "";
 #else
     (void)job;
     return "";
@@ -91,15 +91,15 @@ const char* esp_job_qos_names(const esp_job* job) {
 }
 
 bool esp_job_can_do_without_reservation(const esp_job* job) {
-    const job_record_t* record = job_record_of(job);
-    return record->resv_list || (record->bit_flags & JOB_MAGNETIC);
+    const job_record_t* slurm_job = slurm_job_of(job);
+    return slurm_job->resv_list || (slurm_job->bit_flags & JOB_MAGNETIC);
 }
 
 esp_submitted_job esp_job_read_request(const esp_job* job) {
-    const job_record_t* record = job_record_of(job);
-    const esp_job_details* details = record->details;
+    const job_record_t* slurm_job = slurm_job_of(job);
+    const esp_job_details* details = slurm_job->details;
     const uint64_t memory =
-        esp_select_parameters(record->part_ptr) & CR_MEMORY ? details->pn_min_memory : 0;
+        esp_select_parameters(slurm_job->part_ptr) & CR_MEMORY ? details->pn_min_memory : 0;
     return (esp_submitted_job){
         .min_nodes = given32(details->min_nodes),
         .max_nodes = given32(details->max_nodes),
@@ -109,14 +109,14 @@ esp_submitted_job esp_job_read_request(const esp_job* job) {
         .cpus_per_task = given16(details->cpus_per_task),
         .cpus_per_node = given32(details->pn_min_cpus),
         .overcommit = details->overcommit,
-        .memory_is_default = esp_memory_is_default(record),
+        .memory_is_default = esp_memory_is_default(slurm_job),
         .memory_mb = memory & MEM_PER_CPU ? 0 : memory,
         .memory_mb_per_cpu = memory & MEM_PER_CPU ? memory & ~MEM_PER_CPU : 0,
         .constraint = text_or_empty(details->features),
-        .gres_per_job = text_or_empty(record->tres_per_job),
-        .gres_per_node = text_or_empty(record->tres_per_node),
-        .gres_per_socket = text_or_empty(record->tres_per_socket),
-        .gres_per_task = text_or_empty(record->tres_per_task),
+        .gres_per_job = text_or_empty(slurm_job->tres_per_job),
+        .gres_per_node = text_or_empty(slurm_job->tres_per_node),
+        .gres_per_socket = text_or_empty(slurm_job->tres_per_socket),
+        .gres_per_task = text_or_empty(slurm_job->tres_per_task),
         .required = nodes_of(details->req_node_bitmap),
         .excluded = nodes_of(details->exc_node_bitmap)};
 }
@@ -124,23 +124,23 @@ esp_submitted_job esp_job_read_request(const esp_job* job) {
 _Static_assert(ESP_SHARING_BY_DEFAULT == NO_VAL8, "whole_node is 0, and share_res is unset");
 
 esp_job_traits esp_job_read_traits(const esp_job* job) {
-    const job_record_t* record = job_record_of(job);
-    const esp_job_details* details = record->details;
+    const job_record_t* slurm_job = slurm_job_of(job);
+    const esp_job_details* details = slurm_job->details;
     const bool whole =
         details && (ESP_TAKES_WHOLE_NODES(details) || details->core_spec != NO_VAL16);
-    const bool by_partition = record->part_ptr && record->part_ptr->max_share == 0;
+    const bool by_partition = slurm_job->part_ptr && slurm_job->part_ptr->max_share == 0;
     return (esp_job_traits){
-        .user = record->user_id,
-        .qos = text_or_empty(record->qos_ptr ? record->qos_ptr->name : NULL),
-        .account = text_or_empty(record->account),
-        .gres = {esp_gres_per_job(record->tres_per_job, details ? details->ntasks_per_tres : 0),
-                 text_or_empty(record->tres_per_node), text_or_empty(record->tres_per_socket),
-                 text_or_empty(record->tres_per_task)},
+        .user = slurm_job->user_id,
+        .qos = text_or_empty(slurm_job->qos_ptr ? slurm_job->qos_ptr->name : NULL),
+        .account = text_or_empty(slurm_job->account),
+        .gres = {esp_gres_per_job(slurm_job->tres_per_job, details ? details->ntasks_per_tres : 0),
+                 text_or_empty(slurm_job->tres_per_node), text_or_empty(slurm_job->tres_per_socket),
+                 text_or_empty(slurm_job->tres_per_task)},
         .exclusive = whole || by_partition,
         .asked_exclusive = details && ESP_TAKES_WHOLE_NODES(details) && !by_partition,
         .keeps_others_out = details && details->share_res == 0,
         .sharing = details ? details->whole_node << 8 | details->share_res : ESP_SHARING_BY_DEFAULT,
-        .all_memory = details && details->pn_min_memory == 0 && !record->mem_per_tres,
+        .all_memory = details && details->pn_min_memory == 0 && !slurm_job->mem_per_tres,
         .specialises_cores = details && details->core_spec != NO_VAL16,
         .core_spec = details ? details->core_spec : NO_VAL16};
 }
@@ -159,11 +159,11 @@ bool esp_memory_is_default(const job_record_t* job) {
 }
 
 uint32_t esp_job_priority(const esp_job* job) {
-    return job_record_of(job)->priority;
+    return slurm_job_of(job)->priority;
 }
 
 bool esp_job_priority_is_fixed(const esp_job* job) {
-    return job_record_of(job)->direct_set_prio;
+    return slurm_job_of(job)->direct_set_prio;
 }
 
 bool esp_priorities_are_recalculated(void) {

@@ -20,8 +20,8 @@ const esp_partition* esp_job_partition(const esp_job* job);
 const char* esp_job_variable(const esp_job* job, const char* name);
 const char* esp_job_comment(const esp_job* job);
 
-// The job or the site has asked Slurm for a particular way of choosing nodes.
-bool esp_job_layout_is_dictated(const esp_job* job, bool has_span);
+// The job or slurm.conf has asked Slurm for a particular way of choosing nodes.
+bool esp_job_choice_is_dictated(const esp_job* job, bool has_span);
 
 // The most leaves that --switches allows now, or 0 for any. Starts its clock, as Slurm would.
 uint32_t esp_job_leaf_limit(esp_job* job);

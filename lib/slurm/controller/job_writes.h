@@ -8,9 +8,13 @@
 
 ESP_BEGIN_C
 
-// A null value removes it.
+// An entry of spank_job_env. A null value removes it.
 void esp_job_set_variable(esp_job* job, const char* name, const char* value);
 void esp_job_set_comment(esp_job* job, const char* text);
+
+// A variable that Slurm saves with the job, and gives to its script, salloc and srun with the
+// nodes. Users cannot write these. A null value removes it.
+void esp_job_export(esp_job* job, const char* name, const char* value);
 
 // Not while the job runs or is completing: by these fields Slurm raises each node's counts of
 // unshared jobs at the start, and lowers them at the end. `sharing` is as in esp_job_traits.

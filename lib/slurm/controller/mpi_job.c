@@ -4,34 +4,25 @@
 #include "slurm/controller/submission_private.h"
 #include "src/common/job_resources.h"
 
-size_t esp_job_shares(const esp_job* job, esp_node_share* shares, size_t room) {
-    job_resources_t* resources = job_record_of(job)->job_resrcs;
+size_t esp_job_cpus_by_node(const esp_job* job, esp_node_cpus* nodes, size_t room) {
+    job_resources_t* resources = slurm_job_of(job)->job_resrcs;
     if (!resources || !resources->node_bitmap || !resources->cpus) return 0;
     size_t count = 0;
     const node_record_t* node;
     for (int index = 0; count < room && (node = next_node(&index)); index++) {
         if (!bit_test(resources->node_bitmap, index)) continue;
-        shares[count] =
-            (esp_node_share){.cores = resources->cpus[count] / MAX(node->tpc, 1),
-                             .cpus = job_resources_get_node_cpu_cnt(resources, count, index)};
+        nodes[count] =
+            (esp_node_cpus){.cores = resources->cpus[count] / MAX(node->tpc, 1),
+                            .cpus = job_resources_get_node_cpu_cnt(resources, count, index)};
         count++;
     }
     return count;
 }
 
 uint32_t esp_job_cpus_per_task(const esp_job* job) {
-    const job_record_t* record = job_record_of(job);
-    const uint32_t cpus = given16(record->details->cpus_per_task);
-    return cpus > 1 || (record->bit_flags & JOB_CPUS_SET) ? cpus : 0;
-}
-
-void esp_job_export(esp_job* job, const char* name, const char* value) {
-    esp_job_details* details = job_record_of(job)->details;
-    if (xstrcmp(esp_environment_get(details->env_sup, details->env_cnt, name), value) == 0) return;
-    uint32_t count = details->env_cnt;
-    esp_environment_set(&details->env_sup, &count, name, value);
-    details->env_cnt = count;
-    schedule_job_save();
+    const job_record_t* slurm_job = slurm_job_of(job);
+    const uint32_t cpus = given16(slurm_job->details->cpus_per_task);
+    return cpus > 1 || (slurm_job->bit_flags & JOB_CPUS_SET) ? cpus : 0;
 }
 
 void esp_submission_count_cores(esp_submission* submission) {

@@ -10,17 +10,13 @@ ESP_BEGIN_C
 typedef struct {
     uint32_t cores;
     uint32_t cpus;  // those that its tasks may use
-} esp_node_share;
+} esp_node_cpus;
 
-// For a job that has its nodes: `shares` has room for one for each. Returns how many it filled.
-size_t esp_job_shares(const esp_job* job, esp_node_share* shares, size_t room);
+// For a job that has its nodes: `nodes` has room for one for each. Returns how many it filled.
+size_t esp_job_cpus_by_node(const esp_job* job, esp_node_cpus* nodes, size_t room);
 
 // Its -c, or 0 if it gave none.
 uint32_t esp_job_cpus_per_task(const esp_job* job);
-
-// A variable that Slurm saves with the job, and gives to its script, salloc and srun with the
-// nodes. Users cannot write these. A null value removes it.
-void esp_job_export(esp_job* job, const char* name, const char* value);
 
 // Asks for a core for each task of its -n, unless it says itself what a task takes.
 void esp_submission_count_cores(esp_submission* submission);

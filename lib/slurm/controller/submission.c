@@ -4,7 +4,7 @@
 #include "slurm/controller/attach.h"
 #include "slurm/controller/callbacks.h"
 #include "slurm/controller/cluster.h"
-#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/memory_facts.h"
 #include "slurm/controller/submission_private.h"
 
 static void finish(esp_submission* submission) {
@@ -29,15 +29,15 @@ static bool may_change(const job_record_t* job, uint32_t user) {
 
 // Slurm calls this before it checks that the user may change the job.
 static int modify(void* changes, void* job, uint32_t user) {
-    if (esp_memory_note(changes, job, user)) return SLURM_SUCCESS;
+    if (esp_take_memory_facts(changes, job, user)) return SLURM_SUCCESS;
     const job_desc_msg_t* wanted = changes;
-    if (IS_JOB_PENDING(job_record_of(job))) esp_on_job_update(job, wanted->priority != NO_VAL);
+    if (IS_JOB_PENDING(slurm_job_of(job))) esp_on_job_update(job, wanted->priority != NO_VAL);
     const esp_submission update = {.job = changes};
     if (wanted->spank_job_env_size == 0) return SLURM_SUCCESS;
     if (!may_change(job, user)) return ESLURM_USER_ID_MISSING;
     if (esp_on_options_update(job, &update)) return SLURM_SUCCESS;
-    return IS_JOB_PENDING(job_record_of(job)) ? ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
-                                              : ESLURM_JOB_NOT_PENDING;
+    return IS_JOB_PENDING(slurm_job_of(job)) ? ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE
+                                             : ESLURM_JOB_NOT_PENDING;
 }
 
 int espalier_job_modify(void* changes, void* job, uint32_t user) {
@@ -64,22 +64,22 @@ static char* if_asked_for(char* per_gres) {
 // Fills in only the fields that this file reads, and without the defaults that Slurm has put in
 // since the submission. The texts are not copied, and stay the job's.
 esp_submission* esp_submission_like(const esp_job* queued) {
-    const job_record_t* record = job_record_of(queued);
-    const esp_job_details* details = record->details;
+    const job_record_t* slurm_job = slurm_job_of(queued);
+    const esp_job_details* details = slurm_job->details;
     const multi_core_data_t* cores = details->mc_ptr;
     job_desc_msg_t* job = xmalloc(sizeof *job);
     *job = (job_desc_msg_t){
-        .account = record->account,
-        .bitflags = record->bit_flags,
+        .account = slurm_job->account,
+        .bitflags = slurm_job->bit_flags,
         .contiguous = details->contiguous,
         .core_spec = details->core_spec,
         .cores_per_socket = cores ? cores->cores_per_socket : NO_VAL16,
         .cpus_per_task = details->orig_cpus_per_task,
-        .cpus_per_tres = if_asked_for(record->cpus_per_tres),
+        .cpus_per_tres = if_asked_for(slurm_job->cpus_per_tres),
         .exc_nodes = details->exc_nodes,
         .features = details->features,
         .max_nodes = details->max_nodes,
-        .mem_per_tres = if_asked_for(record->mem_per_tres),
+        .mem_per_tres = if_asked_for(slurm_job->mem_per_tres),
         .min_cpus = details->min_cpus,
         .min_nodes = details->min_nodes,
         .ntasks_per_core = cores ? cores->ntasks_per_core : NO_VAL16,
@@ -88,21 +88,21 @@ esp_submission* esp_submission_like(const esp_job* queued) {
         .ntasks_per_tres = details->ntasks_per_tres,
         .num_tasks = details->num_tasks,
         .overcommit = details->overcommit,
-        .partition = record->partition,
+        .partition = slurm_job->partition,
         .pn_min_cpus = MIN(details->pn_min_cpus, NO_VAL16),
-        .pn_min_memory = record->bit_flags & JOB_MEM_SET ? details->pn_min_memory : NO_VAL64,
-        .qos = qos_names(record),
+        .pn_min_memory = slurm_job->bit_flags & JOB_MEM_SET ? details->pn_min_memory : NO_VAL64,
+        .qos = qos_names(slurm_job),
         .req_nodes = details->req_nodes,
-        .req_switch = record->req_switch,
+        .req_switch = slurm_job->req_switch,
         .shared = ESP_TAKES_WHOLE_NODES(details) ? JOB_SHARED_NONE : NO_VAL16,
         .sockets_per_node = cores ? cores->sockets_per_node : NO_VAL16,
         .task_dist = details->task_dist,
         .threads_per_core = cores ? cores->threads_per_core : NO_VAL16,
-        .tres_per_job = record->tres_per_job,
-        .tres_per_node = record->tres_per_node,
-        .tres_per_socket = record->tres_per_socket,
-        .tres_per_task = record->tres_per_task,
-        .user_id = record->user_id};
+        .tres_per_job = slurm_job->tres_per_job,
+        .tres_per_node = slurm_job->tres_per_node,
+        .tres_per_socket = slurm_job->tres_per_socket,
+        .tres_per_task = slurm_job->tres_per_task,
+        .user_id = slurm_job->user_id};
     esp_submission* submission = xmalloc(sizeof *submission);
     submission->job = job;
     return submission;
@@ -165,10 +165,11 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
     if (by_default) memory = job->mem_per_tres ? 0 : default_memory(partition);
     const bool per_cpu = (memory & MEM_PER_CPU) != 0;
     const bool memory_counts = esp_partition_counts_memory(partition);
-    const part_record_t* record = (const part_record_t*)partition;
+    const part_record_t* slurm_partition = (const part_record_t*)partition;
     const bool gpus_set_memory = by_default && memory_counts;
     const bool gpus_set_cpus = job->cpus_per_task == NO_VAL16 && !job->cpus_per_tres &&
-                               !given16(job->ntasks_per_tres) && is_taken_as_written(record);
+                               !given16(job->ntasks_per_tres) &&
+                               is_taken_as_written(slurm_partition);
     return (esp_submitted_job){
         .user = job->user_id,
         .min_nodes = given32(job->min_nodes),
@@ -188,7 +189,7 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .all_memory = (memory & ~MEM_PER_CPU) == 0 && !job->mem_per_tres,
         .memory_mb = per_cpu || !memory_counts ? 0 : memory,
         .memory_mb_per_cpu = per_cpu && memory_counts ? memory & ~MEM_PER_CPU : 0,
-        .charged_threads = charged_threads(job, record),
+        .charged_threads = charged_threads(job, slurm_partition),
         .constraint = text_or_empty(job->features),
         .gres_per_job = esp_gres_per_job(job->tres_per_job, job->ntasks_per_tres),
         .gres_per_node = text_or_empty(job->tres_per_node),
@@ -199,9 +200,10 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .cpus_per_gres = if_asked_for(job->cpus_per_tres),
         .memory_per_gres = gpus_set_memory ? if_asked_for(job->mem_per_tres) : NULL,
         .default_cpus_per_gpu =
-            gpus_set_cpus ? MIN(default_per_gpu(record, JOB_DEF_CPU_PER_GPU), UINT16_MAX) : 0,
+            gpus_set_cpus ? MIN(default_per_gpu(slurm_partition, JOB_DEF_CPU_PER_GPU), UINT16_MAX)
+                          : 0,
         .default_memory_mb_per_gpu = gpus_set_memory && !job->mem_per_tres
-                                         ? default_per_gpu(record, JOB_DEF_MEM_PER_GPU)
+                                         ? default_per_gpu(slurm_partition, JOB_DEF_MEM_PER_GPU)
                                          : 0};
 }
 
@@ -236,10 +238,10 @@ size_t esp_submission_partitions(esp_submission* submission, const esp_partition
     return settled ? count : 0;
 }
 
-bool esp_submission_layout_is_dictated(const esp_submission* submission,
+bool esp_submission_choice_is_dictated(const esp_submission* submission,
                                        const esp_partition* partition, bool has_span) {
     const job_desc_msg_t* job = submission->job;
-    return esp_layout_is_dictated((const part_record_t*)partition, job->bitflags,
+    return esp_choice_is_dictated((const part_record_t*)partition, job->bitflags,
                                   given16(job->contiguous) > 0, job->task_dist,
                                   has_span || given32(job->req_switch) > 0, given32(job->min_cpus));
 }

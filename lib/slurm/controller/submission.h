@@ -24,7 +24,7 @@ typedef struct {
     uint16_t core_spec;
     bool memory_is_default;
     bool all_memory;
-    uint64_t memory_mb;  // only where the site accounts for memory
+    uint64_t memory_mb;  // only where Slurm counts memory
     uint64_t memory_mb_per_cpu;
     uint32_t charged_threads;  // as in NodeNeeds, if the job is exclusive
     const char* constraint;
@@ -63,7 +63,7 @@ bool esp_submission_is_held(const esp_submission* submission);
 // The partitions it asks for. None if Slurm has yet to settle them, or will refuse them itself.
 size_t esp_submission_partitions(esp_submission* submission, const esp_partition* const** list);
 
-bool esp_submission_layout_is_dictated(const esp_submission* submission,
+bool esp_submission_choice_is_dictated(const esp_submission* submission,
                                        const esp_partition* partition, bool has_span);
 
 const char* esp_submission_variable(const esp_submission* submission, const char* name);

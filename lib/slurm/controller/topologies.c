@@ -6,7 +6,7 @@
 #include "slurm/private_headers.h"
 
 typedef struct {
-    const switch_record_t* records;
+    const switch_record_t* switches;
     int count;
 } switch_table;
 
@@ -100,7 +100,7 @@ const void* esp_tree_context(size_t topology) {
 
 static switch_table table_of(size_t topology) {
     const tree_context_t* tree = esp_tree_context(topology);
-    return tree ? (switch_table){.records = tree->switch_table, .count = tree->switch_count}
+    return tree ? (switch_table){.switches = tree->switch_table, .count = tree->switch_count}
                 : (switch_table){0};
 }
 
@@ -164,7 +164,7 @@ bool esp_topology_is_flat(size_t topology) {
 static switch_table table_of(size_t topology) {
     (void)topology;
     if (!is_tree(slurm_conf.topology_plugin) || !stock_table) return (switch_table){0};
-    return (switch_table){.records = *stock_table, .count = *stock_count};
+    return (switch_table){.switches = *stock_table, .count = *stock_count};
 }
 
 bool esp_tree_lacks_shadow(void) {
@@ -181,23 +181,24 @@ bool esp_range_stays_light(void) {
     return ESP_RANGE_STAYS_LIGHT;
 }
 
-const void* esp_switch_records(size_t topology) {
-    return table_of(topology).records;
+const void* esp_switch_array(size_t topology) {
+    return table_of(topology).switches;
 }
 
 size_t esp_switch_count(size_t topology) {
     const switch_table table = table_of(topology);
-    return table.records ? table.count : 0;
+    return table.switches ? table.count : 0;
 }
 
 esp_switch esp_switch_read(size_t topology, size_t index) {
-    const switch_record_t* records = table_of(topology).records;
-    if (!records) return (esp_switch){.name = ""};
-    const switch_record_t* record = &records[index];
-    if (record->level == 0) {
-        return (esp_switch){.name = record->name, .nodes = nodes_of(record->node_bitmap)};
+    const switch_record_t* switches = table_of(topology).switches;
+    if (!switches) return (esp_switch){.name = ""};
+    const switch_record_t* slurm_switch = &switches[index];
+    if (slurm_switch->level == 0) {
+        return (esp_switch){.name = slurm_switch->name,
+                            .nodes = nodes_of(slurm_switch->node_bitmap)};
     }
-    return (esp_switch){.name = record->name,
-                        .children = record->switch_index,
-                        .child_count = record->num_switches};
+    return (esp_switch){.name = slurm_switch->name,
+                        .children = slurm_switch->switch_index,
+                        .child_count = slurm_switch->num_switches};
 }

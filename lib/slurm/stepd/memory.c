@@ -30,11 +30,11 @@ struct spank_handle {
 #if ESP_SINCE(25, 11)
 // From 25.11 the extern step has no task. A slurmstepd has just one step, which outlasts the exit
 // hook.
-static const stepd_step_rec_t* own_record;
+static const stepd_step_rec_t* own_step;
 
 // Waiting on Slurm's condition variable could take the wake-up that is meant for slurmstepd.
 static bool is_ending(void) {
-    return __atomic_load_n(&own_record->state, __ATOMIC_RELAXED) >= SLURMSTEPD_STEP_CANCELLED;
+    return __atomic_load_n(&own_step->state, __ATOMIC_RELAXED) >= SLURMSTEPD_STEP_CANCELLED;
 }
 #endif
 
@@ -43,33 +43,33 @@ bool esp_step_read(void* spank, esp_step* step) {
     gid_t group = 0;
     if (spank_get_item(spank, S_JOB_ID, &job) || spank_get_item(spank, S_JOB_GID, &group))
         return false;
-    const stepd_step_rec_t* record = ((spank_t)spank)->step;
-    if (!record || record->step_id.job_id != job || record->gid != group) return false;
-    const uint32_t id = record->step_id.step_id;
+    const stepd_step_rec_t* slurm_step = ((spank_t)spank)->step;
+    if (!slurm_step || slurm_step->step_id.job_id != job || slurm_step->gid != group) return false;
+    const uint32_t id = slurm_step->step_id.step_id;
     *step = (esp_step){.kind = id == SLURM_BATCH_SCRIPT ? ESP_STEP_BATCH : ESP_STEP_OTHER,
                        .job = job,
-                       .leader = record->het_job_id == NO_VAL ? 0 : record->het_job_id,
-                       .nodes = record->nnodes,
-                       .user = record->uid,
+                       .leader = slurm_step->het_job_id == NO_VAL ? 0 : slurm_step->het_job_id,
+                       .nodes = slurm_step->nnodes,
+                       .user = slurm_step->uid,
                        .group = group,
                        .node = conf->node_name,
-                       .job_memory_mb = record->job_mem,
+                       .job_memory_mb = slurm_step->job_mem,
                        .node_memory_mb = conf->NODE_MEMORY,
-                       .first_task = record->pgid > 0 ? record->pgid : 0};
+                       .first_task = slurm_step->pgid > 0 ? slurm_step->pgid : 0};
     if (id == SLURM_EXTERN_CONT) step->kind = ESP_STEP_EXTERN;
 #if ESP_SINCE(25, 11)
-    if (!own_record) own_record = record;
+    if (!own_step) own_step = slurm_step;
     step->is_ending = is_ending;
 #endif
     return true;
 }
 
 const char* esp_extern_step_variable(void* spank, const char* name) {
-    const stepd_step_rec_t* record = ((spank_t)spank)->step;
-    if (record->step_id.step_id != SLURM_EXTERN_CONT || !record->msg) return NULL;
+    const stepd_step_rec_t* slurm_step = ((spank_t)spank)->step;
+    if (slurm_step->step_id.step_id != SLURM_EXTERN_CONT || !slurm_step->msg) return NULL;
     const size_t length = strlen(name);
-    for (uint32_t at = record->msg->spank_job_env_size; at-- > 0;) {
-        const char* entry = record->msg->spank_job_env[at];
+    for (uint32_t at = slurm_step->msg->spank_job_env_size; at-- > 0;) {
+        const char* entry = slurm_step->msg->spank_job_env[at];
         if (entry && strncmp(entry, name, length) == 0 && entry[length] == '=')
             return entry + length + 1;
     }

@@ -32,7 +32,8 @@ ExternStep* extern_step = nullptr;
 Result<void> start_watcher(spank_t spank, const esp_step& step) {
     // Even a job that is not watched keeps another from cleaning up after their user.
     auto presence = enforce::declare_presence(step.user);
-    if (presence) extern_step = new ExternStep{std::move(*presence), {}, {}};
+    if (presence)
+        extern_step = new ExternStep{.presence = std::move(*presence), .rules = {}, .watcher = {}};
     const char* text = esp_extern_step_variable(spank, record_variable);
     const auto record = text ? decode_record(text) : JobRecord{};
     if (!record) return tl::unexpected(record.error());
@@ -59,9 +60,16 @@ Result<void> in_extern_step(Hook hook, spank_t spank, const esp_step& step) {
         });
     }
     if (hook == Hook::task_post_fork && extern_step && extern_step->watcher) {
-        extern_step->watcher->assign({extern_step->rules, step.job, step.leader, step.nodes,
-                                      step.user, step.group, step.job_memory_mb,
-                                      step.node_memory_mb, stepd, step.first_task});
+        extern_step->watcher->assign({.rules = extern_step->rules,
+                                      .job = step.job,
+                                      .leader = step.leader,
+                                      .nodes = step.nodes,
+                                      .user = step.user,
+                                      .group = step.group,
+                                      .request_mb = step.job_memory_mb,
+                                      .node_mb = step.node_memory_mb,
+                                      .stepd = stepd,
+                                      .placeholder = step.first_task});
     }
     if (hook == Hook::exit) delete std::exchange(extern_step, nullptr);
     return {};

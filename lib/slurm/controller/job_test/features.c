@@ -5,7 +5,7 @@
 #include "slurm/controller/job_test/private.h"
 
 // Counts the alternatives, and sets `nodes` to those of the wanted one.
-static unsigned walk(esp_list* features, unsigned wanted, bitstr_t** nodes) {
+static unsigned scan_alternatives(esp_list* features, unsigned wanted, bitstr_t** nodes) {
     if (!features) return 0;
     unsigned count = 0;
     bool after_bar = false;
@@ -39,13 +39,13 @@ static unsigned walk(esp_list* features, unsigned wanted, bitstr_t** nodes) {
 
 bitstr_t* esp_nodes_of_alternative(esp_list* features, unsigned alternative) {
     bitstr_t* nodes = NULL;
-    walk(features, alternative, &nodes);
+    scan_alternatives(features, alternative, &nodes);
     return nodes;
 }
 
 unsigned esp_count_alternatives(esp_list* features) {
     bitstr_t* none = NULL;
-    return walk(features, 0, &none);
+    return scan_alternatives(features, 0, &none);
 }
 
 static int is_intricate(void* entry, void* unused) {

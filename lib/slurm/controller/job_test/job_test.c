@@ -78,8 +78,8 @@ void esp_test_set_start(esp_job_test* test, time_t start) {
     test->job->start_time = start;
 }
 
-esp_layout esp_test_layout(const esp_job_test* test) {
-    return test->layout;
+esp_allocation esp_test_allocation(const esp_job_test* test) {
+    return test->allocation;
 }
 
 static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
@@ -96,12 +96,12 @@ static void start_afresh(esp_job_test* test, const esp_trial* trial) {
     test->job->details->pn_min_memory = test->memory;
     test->shortlist = trial->shortlist;
     test->status = SLURM_ERROR;
-    test->layout = (esp_layout){.exists = false};
+    test->allocation = (esp_allocation){.exists = false};
     FREE_NULL_LIST(test->victims);
     esp_test_pick_nodes(test, trial);
 }
 
-static bool is_laid_out(const esp_job_test* test, uint16_t mode) {
+static bool is_allocated(const esp_job_test* test, uint16_t mode) {
     return test->status == SLURM_SUCCESS && mode == SELECT_MODE_RUN_NOW && test->job->job_resrcs;
 }
 
@@ -145,9 +145,9 @@ static bool run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable
     } else {
         run_stock(test, mode, NULL, view->one_node);
     }
-    if (is_laid_out(test, mode)) {
-        test->layout = esp_view_settle(&applied, CORES_ARE_RESERVED(test));
-        if (!test->layout.exists) turn_down(test);
+    if (is_allocated(test, mode)) {
+        test->allocation = esp_view_settle(&applied, CORES_ARE_RESERVED(test));
+        if (!test->allocation.exists) turn_down(test);
     }
     esp_view_undo(&applied);
     return applied.hid_gres;
@@ -158,8 +158,8 @@ static void run_trial(esp_job_test* test, const esp_trial* trial, uint16_t mode)
     esp_list* preemptable = trial->may_preempt && !trial->shortlist ? test->preemptable : NULL;
     if (!trial->view) {
         run_stock(test, mode, preemptable, false);
-        test->layout = (esp_layout){.exists = is_laid_out(test, mode),
-                                    .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details)};
+        test->allocation = (esp_allocation){.exists = is_allocated(test, mode),
+                                            .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details)};
         return;
     }
     const bool waits = mode == SELECT_MODE_WILL_RUN && !(job->bit_flags & TEST_NOW_ONLY);

@@ -47,7 +47,7 @@ typedef struct {
     bool takes_whole_nodes;  // by --whole-nodes or a rule
     bool leaves_cores;       // on its nodes, to the other side of a pool
     bool omits_specialised_threads;
-} esp_layout;
+} esp_allocation;
 
 esp_job* esp_test_job(const esp_job_test* test);
 esp_question esp_test_question(const esp_job_test* test);
@@ -82,7 +82,7 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
 const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
 time_t esp_test_start(const esp_job_test* test);
 void esp_test_set_start(esp_job_test* test, time_t start);
-esp_layout esp_test_layout(const esp_job_test* test);
+esp_allocation esp_test_allocation(const esp_job_test* test);
 
 // Whether Slurm will let the job start on these nodes: by the limits of its QOS and associations,
 // and on how many nodes may be powered up.

@@ -41,7 +41,7 @@ static bool wakes_too_many_nodes(bitstr_t* nodes) {
 // Null unless the job is to get all that its nodes have.
 static esp_list* gres_of_whole_nodes(const esp_job_test* test) {
     esp_list* gres = NULL;
-    if (!test->layout.takes_all_cores || test->layout.leaves_cores) return NULL;
+    if (!test->allocation.takes_all_cores || test->allocation.leaves_cores) return NULL;
     for (int number = 0; number < node_record_count; number++) {
         node_record_t* node = node_record_table_ptr[number];
         if (node && node->gres_list && bit_test(test->nodes, number))

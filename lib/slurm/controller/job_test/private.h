@@ -48,7 +48,7 @@ struct esp_job_test {
     const esp_shortlist* shortlist;
     int status;
     esp_list* victims;
-    esp_layout layout;
+    esp_allocation allocation;
 };
 
 // Sets test->nodes to those that the trial is to look at.

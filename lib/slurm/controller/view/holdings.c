@@ -36,7 +36,7 @@ bool esp_holds_any_of(const esp_holding_cursor* at, bitstr_t* cores) {
 
 size_t esp_job_holdings(const esp_job* job, esp_holding* holdings, size_t room) {
     size_t count = 0;
-    for (esp_holding_cursor at = esp_holdings_of(job_record_of(job)); esp_next_holding(&at);
+    for (esp_holding_cursor at = esp_holdings_of(slurm_job_of(job)); esp_next_holding(&at);
          count++) {
         if (count >= room) continue;
         const uint64_t* memory = at.resources->memory_allocated;
@@ -49,5 +49,5 @@ size_t esp_job_holdings(const esp_job* job, esp_holding* holdings, size_t room) 
 }
 
 bool esp_job_holds_core(const esp_job* job, const esp_holding* holding, uint32_t core) {
-    return bit_test(job_record_of(job)->job_resrcs->core_bitmap, holding->first_bit + core);
+    return bit_test(slurm_job_of(job)->job_resrcs->core_bitmap, holding->first_bit + core);
 }

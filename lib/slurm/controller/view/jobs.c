@@ -134,7 +134,7 @@ typedef struct {
     bool memory;
     bool shared_cores;
     bool gres;
-    bool claim_on_node;  // to keep out jobs that share cores
+    bool node_req;  // to keep out jobs that share cores
 } hidden_parts;
 
 static bool competes_on_any(const esp_applied_view* applied, bitstr_t* nodes,
@@ -148,7 +148,7 @@ static bool competes_on_any(const esp_applied_view* applied, bitstr_t* nodes,
 static void hide_running_job(esp_applied_view* applied, job_record_t* running, hidden_parts parts) {
     const esp_view* view = applied->view;
     job_resources_t* resources = running->job_resrcs;
-    bool claim_hidden = false;
+    bool node_req_hidden = false;
     for (esp_holding_cursor at = esp_holdings_of(running); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
         if (!viewed || !viewed->rule) continue;
@@ -158,29 +158,29 @@ static void hide_running_job(esp_applied_view* applied, job_record_t* running, h
                 view->seen_memory(view->context, running->job_id, at.number, held);
             if (seen != held) ESP_CHANGE(applied, resources->memory_allocated[at.host], seen);
         }
-        if (!(parts.gres || parts.claim_on_node || parts.shared_cores) ||
+        if (!(parts.gres || parts.node_req || parts.shared_cores) ||
             esp_view_competes(applied, &at))
             continue;
         if (parts.shared_cores) hide_sharing_job(applied, running, &at);
         if (parts.gres && running->gres_list_alloc) hide_gres(applied, running, &at);
         uint16_t* state = &(*esp_node_usage)[at.number].node_state;
-        if (parts.claim_on_node && IS_JOB_RUNNING(running) &&
-            resources->node_req == NODE_CR_ONE_ROW && *state >= NODE_CR_ONE_ROW) {
+        if (parts.node_req && IS_JOB_RUNNING(running) && resources->node_req == NODE_CR_ONE_ROW &&
+            *state >= NODE_CR_ONE_ROW) {
             ESP_CHANGE(applied, *state, *state - NODE_CR_ONE_ROW);
-            claim_hidden = true;
+            node_req_hidden = true;
         }
     }
-    if (claim_hidden) ESP_CHANGE(applied, resources->node_req, NODE_CR_AVAILABLE);
+    if (node_req_hidden) ESP_CHANGE(applied, resources->node_req, NODE_CR_AVAILABLE);
 }
 
-// A running job's node_req is its claim on its nodes: it lets in any job, only jobs that share no
-// cores, or none. A node's node_state is the sum of the claims on it, in 16 bits. If the job
-// competes with the viewing one, this raises its claim to `claim`.
-static void raise_claim(esp_applied_view* applied, bitstr_t* nodes, job_record_t* running,
-                        uint32_t claim) {
+// A running job's node_req says whom it lets on its nodes: any job, only jobs that share no cores,
+// or none. A node's node_state is the sum of its jobs' node_req, in 16 bits. If the job competes
+// with the viewing one, this raises its node_req to `strength`.
+static void raise_node_req(esp_applied_view* applied, bitstr_t* nodes, job_record_t* running,
+                           uint32_t strength) {
     job_resources_t* resources = running->job_resrcs;
-    if (!IS_JOB_RUNNING(running) || !resources || resources->node_req >= claim) return;
-    const uint32_t rise = claim - resources->node_req;
+    if (!IS_JOB_RUNNING(running) || !resources || resources->node_req >= strength) return;
+    const uint32_t rise = strength - resources->node_req;
     if (!competes_on_any(applied, nodes, running)) return;
     for (esp_holding_cursor at = esp_holdings_of(running); esp_next_holding(&at);) {
         const uint32_t state = (*esp_node_usage)[at.number].node_state;
@@ -190,7 +190,7 @@ static void raise_claim(esp_applied_view* applied, bitstr_t* nodes, job_record_t
         uint16_t* state = &(*esp_node_usage)[at.number].node_state;
         if (bit_test(nodes, at.number)) ESP_CHANGE(applied, *state, *state + rise);
     }
-    ESP_CHANGE(applied, resources->node_req, claim);
+    ESP_CHANGE(applied, resources->node_req, strength);
 }
 
 static bool has_gres_in_use_beside_a_pool(const esp_applied_view* applied) {
@@ -209,7 +209,7 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
     const job_record_t* viewer = test->job;
     for (size_t at = 0; at < view->closed_count; at++) {
         job_record_t* closed = find_job_record(view->closed_jobs[at]);
-        if (closed) raise_claim(applied, test->nodes, closed, NODE_CR_RESERVED);
+        if (closed) raise_node_req(applied, test->nodes, closed, NODE_CR_RESERVED);
     }
     hide_sharing_partitions(applied);
 
@@ -219,8 +219,8 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
         .shared_cores = divided && depth.looks_ahead && !shares_cores(viewer),
         .gres = !depth.shows_all_gres && ESP_TAKES_WHOLE_NODES(viewer->details) &&
                 has_gres_in_use_beside_a_pool(applied),
-        .claim_on_node = divided && shares_cores(viewer)};
-    const bool hides = parts.memory || parts.shared_cores || parts.gres || parts.claim_on_node;
+        .node_req = divided && shares_cores(viewer)};
+    const bool hides = parts.memory || parts.shared_cores || parts.gres || parts.node_req;
     // Under OverSubscribe=FORCE, Slurm would lay a job for whole nodes over others.
     const bool keeps_apart = view->all_memory && shares_cores(viewer);
     if (!hides && !keeps_apart) return;
@@ -229,15 +229,15 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
         if (!IS_JOB_RUNNING(other) && !IS_JOB_SUSPENDED(other)) continue;
         if (keeps_apart && !esp_test_may_suspend(test, other->job_id) && other->job_resrcs &&
             other->job_resrcs->node_req == NODE_CR_AVAILABLE) {
-            raise_claim(applied, test->nodes, other, NODE_CR_ONE_ROW);
+            raise_node_req(applied, test->nodes, other, NODE_CR_ONE_ROW);
         }
         hidden_parts of_job = parts;
         of_job.shared_cores &= other->part_ptr && oversubscribes(other->part_ptr);
         // A job has one node_req for all its nodes, and Slurm subtracts that from each when it
         // looks past the job's end. Were it hidden for some nodes, the others would never seem to
         // come free.
-        if (parts.claim_on_node && depth.looks_ahead)
-            of_job.claim_on_node = !competes_on_any(applied, test->nodes, other);
+        if (parts.node_req && depth.looks_ahead)
+            of_job.node_req = !competes_on_any(applied, test->nodes, other);
         if (hides) hide_running_job(applied, other, of_job);
     }
     list_iterator_destroy(each);

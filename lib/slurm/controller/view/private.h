@@ -42,7 +42,7 @@ typedef struct {
     esp_list* undo;   // of the less common changes
 } esp_applied_view;
 
-// cons_tres's tables of what is in use: memory and claims by node, and cores by partition. A
+// cons_tres's tables of what is in use: memory and node_state by node, and cores by partition. A
 // partition has one row of cores for each job that may share a core.
 extern node_use_record_t* const* esp_node_usage;
 extern part_res_record_t* const* esp_partition_usage;
@@ -89,9 +89,9 @@ esp_list* esp_view_without_bystanders(const esp_applied_view* applied, bitstr_t*
                                       esp_list* jobs);
 bool esp_view_has_bystander(const esp_applied_view* applied, bitstr_t* nodes, esp_list* jobs);
 
-// Before the undo, once Slurm has laid the job out. With `cores_reserved`, an advance reservation
-// has had a say in which cores it got.
-esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
+// Before the undo, once Slurm has picked the job's cores. With `cores_reserved`, an advance
+// reservation has had a say in which cores it got.
+esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
 void esp_complete_gres_of_tasks(const job_record_t* job);
 
 // Steps through the nodes of a running job.

@@ -93,28 +93,28 @@ static void mark_as_shared(const esp_applied_view* applied) {
         esp_set_memory_by_gres(job->gres_list_req, resources);
 }
 
-esp_layout esp_view_settle(const esp_applied_view* applied, bool cores_reserved) {
+esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reserved) {
     const job_record_t* job = applied->job;
-    esp_layout layout = {.exists = true,
-                         .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details),
-                         .takes_whole_nodes = applied->view->all_memory,
-                         .omits_specialised_threads = applied->view->node &&
-                                                      applied->core_spec != NO_VAL16 &&
-                                                      (applied->core_spec & CORE_SPEC_THREAD)};
+    esp_allocation allocation = {
+        .exists = true,
+        .takes_all_cores = ESP_TAKES_WHOLE_NODES(job->details),
+        .takes_whole_nodes = applied->view->all_memory,
+        .omits_specialised_threads = applied->view->node && applied->core_spec != NO_VAL16 &&
+                                     (applied->core_spec & CORE_SPEC_THREAD)};
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
         if (!esp_is_beside_a_pool(viewed)) continue;
-        if (holds_barred_core(&at, viewed->rule)) return (esp_layout){.exists = false};
-        layout.leaves_cores = true;
+        if (holds_barred_core(&at, viewed->rule)) return (esp_allocation){.exists = false};
+        allocation.leaves_cores = true;
     }
-    if (layout.leaves_cores) mark_as_shared(applied);
+    if (allocation.leaves_cores) mark_as_shared(applied);
 
-    const bool all_memory =
-        layout.takes_whole_nodes && applied->divides_memory && !esp_memory_is_capped(job->part_ptr);
+    const bool all_memory = allocation.takes_whole_nodes && applied->divides_memory &&
+                            !esp_memory_is_capped(job->part_ptr);
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
         if (viewed && viewed->rule && !cores_reserved) move_to_preferred_cores(job, &at, viewed);
         if (all_memory && at.resources->memory_allocated) take_all_memory(&at);
     }
-    return layout;
+    return allocation;
 }

@@ -9,13 +9,14 @@ ESP_BEGIN_C
 
 // Slurm has no call that sets SystemComment. A node sends its facts in an update of the job,
 // in this entry of spank_job_env, which Slurm itself does not read there.
-#define ESP_MEMORY_NOTE "ESPALIER_MEMORY"
+#define ESP_MEMORY_FACTS "ESPALIER_MEMORY"
 
-// For job_modify. True if the update is such a note. One that no slurmd's user sent is dropped.
-bool esp_memory_note(void* changes, void* job, uint32_t user);
+// For job_modify. True if the update holds such facts, which are dropped unless SlurmdUser sent
+// them.
+bool esp_take_memory_facts(void* changes, void* job, uint32_t user);
 
-// What the controller library does with it. Does not throw.
-void esp_on_memory_note(esp_job* job, const char* text);
+// What the controller library does with them. Does not throw.
+void esp_on_memory_facts(esp_job* job, const char* text);
 
 typedef struct {
     bool proctrack_cgroup;

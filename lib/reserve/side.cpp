@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "reserve/view.hpp"
+#include "reserve/side.hpp"
 
 #include <algorithm>
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+
 #include "reserve/membership.hpp"
 
-// A job is tested against nodes that look as if they held only its side of each pool's line.
+// Pools divide a node into sides: each pool's share, and the rest. This is what a job may have of
+// each.
 
 namespace espalier {
 
@@ -62,7 +64,7 @@ inline MemoryView memory_view(const Division& division, const Access& access,
     if (access.sees_rest) seen += rest;
     // Jobs from before a pool, and those that it yields to, may hold more than their side has.
     const auto free = division.memory_mb - std::min(division.memory_mb, use.total_mb);
-    return {std::min(access.memory_mb, seen + free), seen};
+    return {.size_mb = std::min(access.memory_mb, seen + free), .used_mb = seen};
 }
 
 }  // namespace espalier

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "slurm/controller/memory_notes.h"
+#include "slurm/controller/memory_facts.h"
 
 #include "slurm/private_headers.h"
 
@@ -9,13 +9,14 @@
 #include "src/common/cgroup.h"
 #endif
 
-bool esp_memory_note(void* changes, void* job, uint32_t user) {
+bool esp_take_memory_facts(void* changes, void* job, uint32_t user) {
     const job_desc_msg_t* update = changes;
-    const job_record_t* record = job;
+    const job_record_t* slurm_job = job;
     const char* text =
-        esp_environment_get(update->spank_job_env, update->spank_job_env_size, ESP_MEMORY_NOTE);
+        esp_environment_get(update->spank_job_env, update->spank_job_env_size, ESP_MEMORY_FACTS);
     if (!text) return false;
-    if (user == slurm_conf.slurmd_user_id && !IS_JOB_PENDING(record)) esp_on_memory_note(job, text);
+    if (user == slurm_conf.slurmd_user_id && !IS_JOB_PENDING(slurm_job))
+        esp_on_memory_facts(job, text);
     return true;
 }
 
