@@ -35,7 +35,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-const std::string* nearest(std::string_view word, const std::vector<std::string>& choices) {
+}  // namespace
+
+const std::string* nearest_choice(std::string_view word, const std::vector<std::string>& choices) {
     const auto typed = lowercase(word.substr(0, max_compared_length));
     const std::string* best = nullptr;
     std::size_t best_distance = 0;
@@ -52,10 +54,10 @@ const std::string* nearest(std::string_view word, const std::vector<std::string>
     return best;
 }
 
-}  // namespace
-
 std::string list_choices(const std::vector<std::string>& choices) {
-    const auto listed = std::min(choices.size(), max_listed_choices);
+    // "One of 1 more" would be longer than the choice that it stands for.
+    const auto listed =
+        choices.size() <= max_listed_choices + 1 ? choices.size() : max_listed_choices;
     std::string list;
     for (std::size_t i = 0; i < listed; ++i) {
         if (i > 0) list += i + 1 == choices.size() ? " or " : ", ";
@@ -67,7 +69,7 @@ std::string list_choices(const std::vector<std::string>& choices) {
 
 std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
     if (choices.empty()) return "remove it";
-    if (const auto* meant = nearest(word, choices)) {
+    if (const auto* meant = nearest_choice(word, choices)) {
         return fmt::format("did you mean '{}'? (valid: {})", printable(*meant),
                            list_choices(choices));
     }
