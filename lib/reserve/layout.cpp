@@ -155,6 +155,14 @@ tl::expected<Layout, std::string> read_layout(const std::filesystem::path& file)
     const auto xml = as_lstopo_writes(*text);
     if (!xml) return fault(xml.error());
     const auto topology = load_as_slurmd(*xml);
+    // A newer lstopo writes that by default, so the usual remedy would give the same file again.
+    if (const auto format = format_version_of(*xml);
+        !topology && format > HWLOC_API_VERSION >> 16) {
+        return tl::unexpected(fmt::format(
+            "{}: the file is in version {} of the XML format, which hwloc {} cannot read; write it "
+            "with an lstopo of hwloc 2, or add `--export-xml-flags v2`",
+            printable_path(file.native()), format, HWLOC_VERSION));
+    }
     if (!topology) return fault(fmt::format("not XML that hwloc {} can read", HWLOC_VERSION));
 
     Layout layout{{hardware_of(topology.get())}};

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace espalier {
 namespace {
 
@@ -54,6 +56,16 @@ tl::expected<std::string, std::string> as_lstopo_writes(std::string_view xml) {
     if (plain.empty()) return tl::unexpected(std::string("the file has no <topology> in UTF-8"));
     std::erase(plain, '\r');
     return plain + '\n';
+}
+
+int format_version_of(std::string_view xml) {
+    constexpr std::string_view attribute = "version=";
+    const auto tag = xml.substr(0, xml.find('>'));
+    const auto at = tag.find(attribute);
+    if (at == tag.npos) return 1;
+    const auto quoted = tag.substr(at + attribute.size());
+    const auto number = quoted.substr(std::min<std::size_t>(1, quoted.size()));
+    return parse_digits<int>(number.substr(0, number.find_first_of(".\"'"))).value_or(1);
 }
 
 }  // namespace espalier

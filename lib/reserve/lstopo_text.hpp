@@ -13,4 +13,7 @@ namespace espalier {
 // The text as hwloc can safely be given it; or the cause why it cannot.
 tl::expected<std::string, std::string> as_lstopo_writes(std::string_view xml);
 
+// Of such a text: the 2 of <topology version="2.0">. The first format did not say.
+int format_version_of(std::string_view xml);
+
 }  // namespace espalier

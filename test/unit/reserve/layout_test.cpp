@@ -209,6 +209,8 @@ TEST_CASE("a missing or broken hwloc file is an error that names the cause", "[l
         {"Machine (64GB total)\n  Package L#0\n", "has no <topology>"},
         {xml.substr(0, xml.find("cpuset")), "line 4 is cut short"},
         {xml.substr(0, xml.find("</object>")), "not XML that hwloc"},
+        {R"(<topology version="9.0">)" + xml.substr(xml.find("<object")),
+         "in version 9 of the XML format"},
         {without("complete_cpuset"), "line 4 has an object without its complete_cpuset"},
         {without("complete_nodeset"), "line 4 has an object without its complete_nodeset"},
         {with(xml, "Package", 0, repeated("<object type=\"Misc\">", 10'000)), "64 objects deep"},
