@@ -18,13 +18,15 @@ own rights in Slurm.
 
 ## check
 
-Checks slurm.conf, plugstack.conf, cgroup.conf, PAM, topology.conf,
-espalier.yaml and the plugins' Slurm version, and prints every finding as
-_FILE_:_LINE_: _cause_; _remedy_. It needs no controller. If one answers, queued
-jobs that the pools would leave no room are listed.
+Checks slurm.conf, gres.conf, cgroup.conf, topology.conf or topology.yaml,
+plugstack.conf, PAM, espalier.yaml and the plugins' Slurm version, and prints
+each finding as _FILE_:_LINE_: _severity_: _cause_; _remedy_. Slurm's files go to
+the installed Slurm's own parser: what would stop slurmctld is an *error*, and
+what it would only log is a *warning*. It needs no controller. If one answers,
+queued jobs that the pools would leave no room are listed.
 
 *--topology* _FILE_, *--config* _FILE_
-	Check only this topology.conf, or this espalier.yaml.
+	Check only this topology.conf or topology.yaml, or this espalier.yaml.
 
 *--slurm-version* _X.Y.Z_
 	Check the plugins against this Slurm, ahead of an upgrade.
@@ -91,7 +93,7 @@ that put its compilers first in PATH.
 # OFFLINE OPTIONS
 
 *--topology* _FILE_
-	Work from this topology.conf, without a controller.
+	Work from this topology.conf or topology.yaml, without a controller.
 
 *--config* _FILE_
 	The espalier.yaml; the default is the site's.

@@ -59,7 +59,7 @@ std::optional<Setting> take_setting(std::string_view& text) {
         quoted ? rest.substr(1, quote - 1) : rest.substr(0, rest.find_first_of(blanks));
     text = rest.substr(quoted ? quote + 1 : value.size());
     skip_blanks(text);
-    return Setting{std::string(key), std::string(value)};
+    return Setting{.key = std::string(key), .value = std::string(value)};
 }
 
 bool is_include(std::string_view line) {
@@ -67,6 +67,7 @@ bool is_include(std::string_view line) {
 }
 
 const char* remedy_for(std::string_view rest, const std::vector<Setting>& before) {
+    if (rest.find(no_break_space) != npos) return "replace the no-break space with a plain blank";
     if (is_include(rest)) return "put Include at the very start of a line";
     if (!before.empty() && (before.back().value.ends_with(',') || rest.starts_with(','))) {
         return "remove the blank from the list";
@@ -80,7 +81,7 @@ public:
            const std::function<void(const ConfLine&)>& visit)
         : support_(support), findings_(findings), visit_(visit) {}
 
-    bool complete() const { return complete_; }
+    Coverage coverage() const { return coverage_; }
 
     void read(const std::string& path, const std::optional<FileLine>& included_at) {
         const auto content = read_conf_text(path, support_, findings_);
@@ -93,7 +94,7 @@ public:
         std::string joined;
         int number = 0;
         for (std::string_view text = *content; !text.empty();) {
-            const FileLine where{path, number + 1};
+            const FileLine where{.file = path, .line = number + 1};
             joined.clear();
             do {
                 ++number;
@@ -113,13 +114,14 @@ public:
     }
 
 private:
-    void give_up(const FileLine& where, const std::string& message) {
+    void give_up(const FileLine& where, const std::string& message,
+                 Coverage coverage = Coverage::partial) {
         findings_.error(where, message);
-        complete_ = false;
+        coverage_ = std::max(coverage_, coverage);
     }
 
     void read_settings(std::string_view rest, const FileLine& where) {
-        ConfLine line{where, {}};
+        ConfLine line{.where = where, .settings = {}};
         while (auto setting = take_setting(rest)) line.settings.push_back(std::move(*setting));
         line.whole = rest.empty();
         if (!line.whole) {
@@ -150,12 +152,15 @@ private:
         const auto path = from.parent_path() / name;
         if (std::ranges::count(open_, path.lexically_normal()) > 0) {
             return give_up(where,
-                           fmt::format("{} includes itself; remove this line", path.native()));
+                           fmt::format("{} includes itself; remove this line", path.native()),
+                           Coverage::endless);
         }
         if (++included_ <= max_included_files) return read(path, where);
         if (included_ == max_included_files + 1) {
-            give_up(where, fmt::format("more than {} files are included; join some of them",
-                                       max_included_files));
+            give_up(where,
+                    fmt::format("more than {} files are included; join some of them",
+                                max_included_files),
+                    Coverage::endless);
         }
     }
 
@@ -165,7 +170,7 @@ private:
     std::vector<std::filesystem::path> open_;
     std::string cluster_;
     std::size_t included_ = 0;
-    bool complete_ = true;
+    Coverage coverage_ = Coverage::whole;
 };
 
 }  // namespace
@@ -174,18 +179,19 @@ bool Setting::is(std::string_view name) const {
     return same_word(key, name);
 }
 
-bool read_conf_lines(const std::string& path, const ReaderSupport& support, Findings& findings,
-                     const std::function<void(const ConfLine&)>& visit) {
+Coverage read_conf_lines(const std::string& path, const ReaderSupport& support, Findings& findings,
+                         const std::function<void(const ConfLine&)>& visit) {
     Reader reader(support, findings, visit);
     reader.read(path, std::nullopt);
-    return reader.complete();
+    return reader.coverage();
 }
 
 tl::expected<std::string, Finding> read_conf_text(const std::string& path,
                                                   const ReaderSupport& support,
                                                   Findings& findings) {
     const auto refuse = [&](int line, std::string message) {
-        return tl::unexpected(Finding{Finding::Severity::error, {path, line}, std::move(message)});
+        return tl::unexpected(
+            Finding{.where = {.file = path, .line = line}, .message = std::move(message)});
     };
     auto text = support.read_file(path);
     if (!text) return refuse(0, text.error());
@@ -200,13 +206,24 @@ tl::expected<std::string, Finding> read_conf_text(const std::string& path,
                       "lines end in a bare carriage return (CR), so Slurm sees only one; save "
                       "the file with LF line ends");
     }
-    if (text->starts_with("\xef\xbb\xbf")) {
-        findings.error({path, 1},
+    if (text->starts_with(byte_order_mark)) {
+        findings.error({.file = path, .line = 1},
                        "the file starts with a byte order mark (BOM), which Slurm "
                        "rejects; save it as UTF-8 without one");
-        text->erase(0, 3);
+        text->erase(0, byte_order_mark.size());
     }
     return std::move(*text);
+}
+
+std::optional<std::string> no_break_space_in(const ConfLine& line) {
+    for (const auto& setting : line.settings) {
+        if (setting.value.find(no_break_space) == npos) continue;
+        return fmt::format(
+            "'{}' has a no-break space, which Slurm takes for part of the value; replace it with a "
+            "plain blank",
+            excerpt(setting.value));
+    }
+    return std::nullopt;
 }
 
 std::string_view take_line(std::string_view& text) {

@@ -1,8 +1,10 @@
 conf_library = static_library('espalier-conf',
-  'conf_lines.cpp', 'hosts.cpp', 'ibnetdiscover.cpp', 'import.cpp', 'topology_conf.cpp',
+  'conf_file.cpp', 'conf_lines.cpp', 'hosts.cpp', 'ibnetdiscover.cpp', 'import.cpp',
+  'parser_answer.cpp', 'parser_findings.cpp', 'topology_conf.cpp', 'topology_yaml.cpp',
   'tree_checks.cpp',
   include_directories: lib_include,
-  dependencies: fmt,
+  dependencies: [fmt, yaml],
   pic: true)
 
-conf_dep = declare_dependency(link_with: conf_library, dependencies: [fmt, topology_dep])
+conf_dep = declare_dependency(link_with: [conf_library, base_library],
+  dependencies: [fmt, yaml, topology_dep])

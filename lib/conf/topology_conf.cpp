@@ -14,7 +14,7 @@ namespace espalier {
 namespace {
 
 bool is_link_speed(const std::string& text) {
-    const Setting word{text, {}};
+    const Setting word{.key = text, .value = {}};
     if (word.is("unlimited") || word.is("infinite")) return true;
     char* end = nullptr;
     const auto number = std::strtoull(text.c_str(), &end, 0);
@@ -34,13 +34,15 @@ public:
     explicit Reader(const ReaderSupport& support) : support_(support) {}
 
     TopologyFile read(const std::string& path) {
-        const bool complete =
+        const auto coverage =
             read_conf_lines(path, support_, file_.findings, [&](const auto& line) { add(line); });
-        if (!complete || past_limit_) return std::move(file_);
-        if (file_.switches.empty()) return without_switches(path);
-        for (const auto& [parent, hostlist] : child_lists_) link(parent, hostlist);
-        if (!past_limit_) check_tree(file_, support_);
-        return std::move(file_);
+        if (coverage != Coverage::whole) return std::move(file_);
+        return file_.switches.empty() ? without_switches(path) : finish();
+    }
+
+    TopologyFile read(std::span<const ConfLine> lines) {
+        for (const auto& line : lines) add(line);
+        return file_.switches.empty() ? std::move(file_) : finish();
     }
 
 private:
@@ -49,15 +51,23 @@ private:
         file_.findings.error(where, fmt::format(format, std::forward<Args>(args)...));
     }
 
-    // It is some other kind of file, so one finding says as much as one for each line.
-    TopologyFile without_switches(const std::string& path) {
-        if (file_.findings.errors() == 0) {
-            error({path, 1},
-                  "the file is empty or defines no switch; add lines like "
-                  "'SwitchName=leaf1 Nodes=n[1-8]'");
-        }
+    TopologyFile finish() {
+        for (const auto& [parent, hostlist] : child_lists_) link(parent, hostlist);
+        if (!past_limit_) check_tree(file_, support_);
+        return std::move(file_);
+    }
+
+    // With errors it is some other kind of file, so one finding says as much as one for each line.
+    TopologyFile without_switches(const std::string& path) const {
+        using Severity = Finding::Severity;
+        const Finding empty{
+            .severity = support_.needs_a_switch ? Severity::error : Severity::warning,
+            .where = {.file = path, .line = 1},
+            .message =
+                "the file defines no switch, so there is no tree to place jobs in; add lines "
+                "like 'SwitchName=leaf1 Nodes=n[1-8]'"};
         TopologyFile nothing;
-        nothing.findings.add(file_.findings.first_error());
+        nothing.findings.add(file_.findings.errors() > 0 ? file_.findings.first_error() : empty);
         return nothing;
     }
 
@@ -72,14 +82,7 @@ private:
     void add(const ConfLine& line) {
         if (past_limit_) return;
         const auto& first = line.settings.front();
-        for (const auto& setting : line.settings) {
-            if (setting.value.find("\xc2\xa0") == std::string::npos) continue;
-            error(line.where,
-                  "'{}' has a no-break space, which Slurm takes for part of a name; "
-                  "replace it with a plain blank",
-                  excerpt(setting.value));
-            return;
-        }
+        if (const auto cause = no_break_space_in(line)) return error(line.where, "{}", *cause);
         if (first.is("SwitchName")) return add_switch(line);
         if (first.is("BlockName") || first.is("BlockSizes")) {
             if (std::exchange(has_blocks_, true)) return;
@@ -110,7 +113,7 @@ private:
                   "switch {} is defined twice, first at {}:{}; merge the lines or rename one",
                   excerpt(name), before.file, before.line);
         }
-        file_.switches.push_back({name, {}, {}});
+        file_.switches.push_back({.name = name, .nodes = {}, .children = {}});
         file_.defined_at.push_back(where);
         add_children(line, excerpt(name));
     }
@@ -146,7 +149,8 @@ private:
                   "switch {} has both Nodes and Switches; move the nodes to a leaf "
                   "of their own and list that",
                   name);
-        } else if (nodes == nullptr && switches == nullptr && understood) {
+        } else if (nodes == nullptr && switches == nullptr && understood &&
+                   !support_.switches_may_be_empty) {
             error(line.where,
                   "switch {} has neither Nodes nor Switches; add one, or remove the "
                   "line",
@@ -210,7 +214,7 @@ private:
         if (file_.findings.errors() >= Findings::max_kept) return {};
         Names names;
         for (const auto& each : file_.switches) names.push_back(each.name);
-        return "add a SwitchName line for it, or " + support_.suggest(name, names);
+        return "define it, or " + support_.suggest(name, names);
     }
 
     const ReaderSupport& support_;
@@ -227,6 +231,10 @@ private:
 
 TopologyFile read_topology_conf(const std::string& path, const ReaderSupport& support) {
     return Reader(support).read(path);
+}
+
+TopologyFile tree_of_lines(std::span<const ConfLine> lines, const ReaderSupport& support) {
+    return Reader(support).read(lines);
 }
 
 }  // namespace espalier

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "conf/finding.hpp"
-#include "conf/reader_support.hpp"
+#include "conf/conf_lines.hpp"
 #include "topology/fabric.hpp"
 
 namespace espalier {
@@ -21,5 +20,8 @@ inline constexpr std::size_t max_listed_names = 4'000'000;  // in all lists of a
 
 // Reads it as Slurm's topology/tree does. What Slurm rejects or silently loses is an error.
 TopologyFile read_topology_conf(const std::string& path, const ReaderSupport& support);
+
+// Likewise, from SwitchName lines. There must be one.
+TopologyFile tree_of_lines(std::span<const ConfLine> lines, const ReaderSupport& support);
 
 }  // namespace espalier

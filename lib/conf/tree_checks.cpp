@@ -39,14 +39,14 @@ std::vector<unsigned> find_cycles(TopologyFile& file) {
     std::vector<unsigned> passes(file.switches.size(), 1);
     for (std::size_t start = 0; start < seen.size(); ++start) {
         if (seen[start] != Seen::no) continue;
-        for (std::vector<Step> path{{start}}; !path.empty();) {
+        for (std::vector<Step> path{{.at = start}}; !path.empty();) {
             const auto at = path.back().at;
             const auto& children = file.switches[at].children;
             seen[at] = Seen::on_path;
             if (path.back().next_child < children.size()) {
                 const auto child = children[path.back().next_child++];
                 if (seen[child] == Seen::on_path) report_cycle(file, path, child);
-                if (seen[child] == Seen::no) path.push_back({child});
+                if (seen[child] == Seen::no) path.push_back({.at = child});
                 continue;
             }
             for (const auto child : children) {
@@ -90,7 +90,7 @@ void check_tree(TopologyFile& file, const ReaderSupport& support) {
                             fmt::format("switch {} is above more levels than Slurm "
                                         "follows; use at most {}",
                                         excerpt(file.switches[at].name), max_passes));
-    } else if (file.nodes.empty()) {
+    } else if (file.nodes.empty() && !support.switches_may_be_empty) {
         file.findings.error(file.defined_at[0], "no switch has a node; list them under Nodes=");
     } else if (const auto tops = tops_without_root(file.switches, file.nodes.size());
                !tops.empty()) {

@@ -87,3 +87,20 @@ endforeach
 libslurm = declare_dependency(include_directories: lib_include,
   link_with: slurm_libraries['client'],
   dependencies: [slurm, cc.find_library('slurm')])
+
+# Slurm's own parser, for the espalier command. What the library needs of Slurm is in libslurmfull,
+# which the program opens first.
+shared_module('espalier-parser',
+  'parser/nodes.c', 'parser/other_files.c', 'parser/partitions.c', 'parser/records.c',
+  'parser/settings.c', 'parser/start.c', 'parser/start_rules.c',
+  c_args: slurm_args,
+  include_directories: lib_include,
+  dependencies: [slurm, dl],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugin_dir)
+executable('espalier-parser', 'parser/main.c',
+  dependencies: dl,
+  export_dynamic: true,
+  install: true,
+  install_dir: plugin_dir)

@@ -21,10 +21,10 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
     topology 'SwitchName=leaf07 Nodes=c[01-04' 'SwitchName=spine Switches=leaf7' 'SwitchName=leaf07 Nodes=n1' \
         'SwitchName=a Switches=b' 'SwitchName=b Switches=a'
     run -1 espalier check --topology topology.conf
-    matches "$output" 'topology.conf:1: [^;]*c\[01-04'
-    matches "$output" "topology.conf:2: spine lists leaf7, which is not defined; [^:]*'leaf07'"
-    matches "$output" 'topology.conf:3: switch leaf07 is defined twice'
-    matches "$output" 'topology.conf:[45]: the switches form a cycle'
+    matches "$output" 'topology.conf:1: error: [^;]*c\[01-04'
+    matches "$output" "topology.conf:2: error: spine lists leaf7, which is not defined; [^:]*'leaf07'"
+    matches "$output" 'topology.conf:3: error: switch leaf07 is defined twice'
+    matches "$output" 'topology.conf:[45]: error: the switches form a cycle'
 }
 
 @test "a node on no switch gets a warning" {
@@ -41,7 +41,7 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
         conf "PluginDir=$wrong"
         site '[8]'
         run -1 espalier check
-        contains "$output" "slurm.conf:$(line_of ^PluginDir slurm.conf): " "write PluginDir=$right"
+        contains "$output" "slurm.conf:$(line_of ^PluginDir slurm.conf): error: " "write PluginDir=$right"
     done
 }
 
@@ -64,7 +64,7 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
     printf '%s\n' 'account required pam_slurm_adopt.so' '@include common-session' >pam/sshd
     printf '%s\r\n' '# sessions' '-session optional pam_systemd.so' >pam/common-session
     run -1 espalier check --pam-dir pam
-    matches "$output" 'pam/common-session:2: pam_systemd .* pam_slurm_adopt \(pam/sshd:1\)'
+    matches "$output" 'pam/common-session:2: error: pam_systemd .* pam_slurm_adopt \(pam/sshd:1\)'
     sed -i 's/^-/#/' pam/common-session
     espalier check --pam-dir pam
 }
@@ -75,10 +75,10 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
         'memory: {on_oom: job}'
     site '[8 8]'
     run -1 espalier check
-    matches "$output" "espalier.yaml:1: [^:]*did you mean 'placement'"
-    matches "$output" 'espalier.yaml:3: pool big[^/]* 8 '
-    matches "$output" "espalier.yaml:4: .*did you mean 'two'"
-    matches "$output" 'espalier.yaml:5: .*ConstrainRAMSpace=yes'
+    matches "$output" "espalier.yaml:1: error: [^:]*did you mean 'placement'"
+    matches "$output" 'espalier.yaml:3: error: pool big[^/]* 8 '
+    matches "$output" "espalier.yaml:4: error: .*did you mean 'two'"
+    matches "$output" 'espalier.yaml:5: error: .*ConstrainRAMSpace=yes'
 }
 
 @test "the scheduler settings that a pool lacks are named" {
@@ -137,7 +137,7 @@ line_of() { grep -n -m 1 "$1" "$2" | cut -d : -f 1; }
     for file in slurm.conf topology.conf cgroup.conf plugstack.conf; do
         sed -i '1s/^/\xef\xbb\xbf/' "$file"
         run -1 espalier check
-        matches "$output" "$file:1: [^/]*(byte order mark|BOM)"
+        matches "$output" "$file:1: error: [^/]*(byte order mark|BOM)"
     done
 }
 

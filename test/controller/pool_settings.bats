@@ -22,7 +22,7 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
     controller_refuses_to_start
     logged espalier.yaml:2: 'partition nomem does not count memory' n2 CR_Core_Memory
     run -1 espalier check
-    contains "$output" 'espalier.yaml:2: pool special: partition nomem does not count memory'
+    contains "$output" 'espalier.yaml:2: error: pool special: partition nomem does not count memory'
 
     partition nomem SelectTypeParameters=CR_Core_Memory Nodes=n2
     start_controller
@@ -42,7 +42,7 @@ cores_of_pool() { espalier pools --json | json 'j["pools"][0]["shares"][0]["core
     controller_refuses_to_start
     logged espalier.yaml:2: 'partition two gives out whole sockets' n1
     run -1 espalier check
-    contains "$output" 'espalier.yaml:2: pool special: partition two gives out whole sockets'
+    contains "$output" 'espalier.yaml:2: error: pool special: partition two gives out whole sockets'
 
     partition two
     start_controller

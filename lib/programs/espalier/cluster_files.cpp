@@ -1,32 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "programs/espalier/cluster_files.hpp"
 
+#include "conf/parser_findings.hpp"
 #include "programs/espalier/input.hpp"
-#include "programs/espalier/slurm_conf.hpp"
-#include "slurm/client/api.h"
+#include "programs/espalier/parsed_cluster.hpp"
+#include "programs/espalier/slurm_parser.hpp"
 
 namespace espalier::cli {
 
 Result<OfflineCluster> read_cluster_files(const std::filesystem::path& slurm_conf) {
-    auto conf = read_slurm_conf(slurm_conf);
-    if (conf.findings.errors() > 0) return failure(describe(conf.findings.first_error()));
-    ClusterFacts facts{.inventory = conf.inventory,
-                       .node = [specs = conf.specs, texts = conf.features](
-                                   NodeId node) { return std::optional(specs.at(index_of(node))); },
-                       .topologies = {Topology{.is_flat = !conf.lists("TopologyPlugin", "tree")}},
-                       .gpu_cores = conf.particulars.gpu_cores,
-                       .nodes_may_join = conf.particulars.nodes_may_join,
-                       .min_priority_to_reserve = conf.scheduler.min_priority_to_reserve,
-                       .priorities_are_flat = conf.scheduler.priorities_are_flat,
-                       .range_stays_light = ESP_RANGE_STAYS_LIGHT};
-    for (const auto& [name, tier] : conf.scheduler.priority_tiers) {
-        auto& partition = facts.partitions[name];
-        partition.priority_tier = tier;
-        partition.is_exclusive = conf.scheduler.exclusive_partitions.contains(name);
-        partition.counts_memory = !conf.particulars.partitions_without_memory.contains(name);
-        partition.allocates_sockets = conf.particulars.partitions_by_socket.contains(name);
-    }
-    return OfflineCluster{.facts = std::move(facts), .default_partition = conf.default_partition};
+    const auto conf = read_slurm_conf(slurm_conf, reader_support());
+    // A copy would hide what is wrong with the way in which the file is saved.
+    if (conf.findings.errors() > 0) return as_failure(conf.findings.first_error());
+    auto answer = parse_portably(conf, [](const ConfLine&) { return false; });
+    if (!answer) return tl::unexpected(answer.error());
+    auto findings = findings_in_slurm_conf(conf, *answer);
+    answer->keep_only_faults_of_nodes_and_partitions();
+    findings.append(findings_of_rules(conf, *answer));
+    if (findings.errors() > 0) return as_failure(findings.first_error());
+    if (!answer->is_complete())
+        return failure("Slurm's parser gave no list of the nodes; run 'espalier check'");
+    return cluster_of(*answer, conf);
 }
 
 }  // namespace espalier::cli

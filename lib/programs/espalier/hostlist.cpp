@@ -133,6 +133,13 @@ Result<Names> expand_hostlist(std::string_view hostlist) {
     return names;
 }
 
+std::uint64_t count_in_hostlist(std::string_view hostlist) {
+    std::uint64_t total = 0;
+    for (const auto term : terms_of(hostlist).value_or(std::vector<std::string_view>{}))
+        total += count_names(term).value_or(0);
+    return total;
+}
+
 std::string compress_hostlist(std::span<const std::string> names) {
     const auto list = create(nullptr);
     std::size_t room = 16;

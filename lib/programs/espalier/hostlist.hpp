@@ -14,6 +14,9 @@ inline constexpr std::size_t max_name_length = 255;
 // Refuses what Slurm would misread, and what is past the limits before expanding any of it.
 Result<Names> expand_hostlist(std::string_view hostlist);
 
+// Some number past the limit if it has more. What is no range counts as nothing.
+std::uint64_t count_in_hostlist(std::string_view hostlist);
+
 // Keeps the order.
 std::string compress_hostlist(std::span<const std::string> names);
 

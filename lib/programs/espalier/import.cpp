@@ -49,7 +49,7 @@ Result<Status> run(const Call& call) {
     const auto text = read_input(path);
     if (!text) return failure(fmt::format("{}: {}", path, text.error()));
     const auto devices = read_ibnetdiscover(*text, path);
-    if (!devices) return failure(describe(devices.error()));
+    if (!devices) return as_failure(devices.error());
     auto fabric = import_fabric(*devices, patterns_in(call), reader_support());
     if (fabric.switches.empty()) {
         return failure(fmt::format(

@@ -22,6 +22,12 @@ tl::unexpected<std::string> cannot_read() {
         fmt::format("cannot read it ({}); check its path and permissions", std::strerror(errno)));
 }
 
+std::string line_of_text(const Finding& finding, std::string_view label) {
+    const auto& [file, line] = finding.where;
+    return escaped(fmt::format("{}{}: {}{}", file, line > 0 ? fmt::format(":{}", line) : "", label,
+                               finding.message));
+}
+
 tl::expected<std::string, std::string> read_all(int descriptor) {
     const auto too_large = tl::unexpected(
         fmt::format("it is larger than {} MiB, which is the limit; check that it is the right file",
@@ -64,8 +70,11 @@ const ReaderSupport& reader_support() {
             },
         .compress = compress_hostlist,
         .suggest = suggest,
+        .count = count_in_hostlist,
         .includes_from_top_folder = ESP_INCLUDES_FROM_TOP_FOLDER != 0,
-        .max_switch_name = ESP_MAX_SWITCH_NAME};
+        .max_switch_name = ESP_MAX_SWITCH_NAME,
+        .switches_may_be_empty = ESP_SEVERAL_TOPOLOGIES,
+        .needs_a_switch = ESP_SEVERAL_TOPOLOGIES};
     return support;
 }
 
@@ -82,20 +91,56 @@ Result<std::filesystem::path> find_slurm_conf() {
          {"/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf", "/usr/local/etc/slurm.conf"}) {
         if (access(usual, F_OK) == 0) return usual;
     }
-    return failure("there is no /etc/slurm/slurm.conf; set SLURM_CONF to where this site has it");
+    return failure("there is no /etc/slurm/slurm.conf; set SLURM_CONF to where it is");
 }
 
-Result<TopologyFile> load_topology(const std::string& path) {
-    auto file = read_topology_conf(path, reader_support());
-    if (file.findings.errors() > 0) return failure(describe(file.findings.first_error()));
+std::optional<std::filesystem::path> topology_yaml_in(const std::filesystem::path& folder) {
+    auto path = folder / "topology.yaml";
+    std::error_code missing;
+    if (!ESP_SEVERAL_TOPOLOGIES || !std::filesystem::exists(path, missing)) return std::nullopt;
+    return path;
+}
+
+TopologyYaml as_only_topology(TopologyFile tree) {
+    TopologyYaml file{.topologies = {}, .findings = tree.findings};
+    file.topologies.push_back(
+        {.name = "default", .kind = "tree", .where = {}, .tree = std::move(tree)});
     return file;
 }
 
+TopologyYaml read_topologies(const std::string& path) {
+    // A pipe can be read only once.
+    auto text = read_input(path);
+    // Slurm would start, but this is what a failed 'import >FILE' leaves behind.
+    if (text && text->empty())
+        text = tl::unexpected<std::string>("the file is empty; check what wrote it");
+    auto support = reader_support();
+    support.read_file = [&](const std::string& name) {
+        return name == path ? text : read_input(name);
+    };
+    const auto extension = std::filesystem::path(path).extension();
+    if (extension == ".yaml" || extension == ".yml" || (text && looks_like_yaml(*text)))
+        return read_topology_yaml(path, support);
+    return as_only_topology(read_topology_conf(path, support));
+}
+
+Result<TopologyFile> load_topology(const std::string& path) {
+    auto file = read_topologies(path);
+    if (file.findings.errors() > 0) return as_failure(file.findings.first_error());
+    for (auto& each : file.topologies) {
+        if (!each.tree.switches.empty()) return std::move(each.tree);
+    }
+    return as_failure({.where = {.file = path, .line = 1},
+                       .message = "the file defines no switch; give one that has a tree"});
+}
+
 std::string describe(const Finding& finding) {
-    constexpr std::array labels{"", "warning: ", "note: "};
-    const auto& [file, line] = finding.where;
-    return escaped(fmt::format("{}{}: {}{}", file, line > 0 ? fmt::format(":{}", line) : "",
-                               labels.at(static_cast<int>(finding.severity)), finding.message));
+    constexpr std::array labels{"error: ", "warning: ", "note: "};
+    return line_of_text(finding, labels.at(static_cast<int>(finding.severity)));
+}
+
+tl::unexpected<Error> as_failure(const Finding& finding) {
+    return failure(line_of_text(finding, ""));
 }
 
 }  // namespace espalier::cli

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
-#include "conf/topology_conf.hpp"
+#include "conf/topology_yaml.hpp"
 
 // The files that commands are given, or find.
 
@@ -18,13 +18,24 @@ tl::expected<std::string, std::string> read_input(const std::string& path);
 // Real files, and the Slurm that the program was built for.
 const ReaderSupport& reader_support();
 
-// $SLURM_CONF, or else the usual places. Other files of the site are beside it.
+// $SLURM_CONF, or else the usual places. Slurm's other files are beside it.
 Result<std::filesystem::path> find_slurm_conf();
 
-// For commands other than check: fails with the first error, and leaves warnings in `findings`.
+// The topology.yaml in that folder, if there is one and this Slurm reads it.
+std::optional<std::filesystem::path> topology_yaml_in(const std::filesystem::path& folder);
+
+// A topology.yaml or a topology.conf, told apart by what it holds.
+TopologyYaml read_topologies(const std::string& path);
+TopologyYaml as_only_topology(TopologyFile tree);
+
+// For commands other than check: the file's default tree, or else its first. Fails with the first
+// error, and leaves warnings in `findings`.
 Result<TopologyFile> load_topology(const std::string& path);
 
-// "FILE:LINE: cause; remedy", escaped.
+// "FILE:LINE: SEVERITY: cause; remedy", escaped.
 std::string describe(const Finding& finding);
+
+// For a command that it stops. The severity goes without saying.
+tl::unexpected<Error> as_failure(const Finding& finding);
 
 }  // namespace espalier::cli

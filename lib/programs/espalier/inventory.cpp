@@ -59,12 +59,24 @@ void add_lookups(Inventory& inventory) {
 
 std::vector<std::uint32_t> numbers_in(std::string_view ranges) {
     std::vector<std::uint32_t> numbers;
-    for (const auto& number : expand_hostlist(fmt::format("[{}]", ranges)).value_or(Names{}))
-        numbers.push_back(parse_digits<std::uint32_t>(number).value_or(0));
+    for (const auto range : split(ranges, ',')) {
+        const auto ends = split(range, '-');
+        const auto first = parse_digits<std::uint32_t>(ends.front());
+        const auto last = parse_digits<std::uint32_t>(ends.back());
+        if (!first || !last || *last > max_hostlist_names) continue;
+        for (auto number = *first; number <= *last; ++number) numbers.push_back(number);
+    }
     return numbers;
 }
 
-void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t core_count) {
+std::vector<NodeId> nodes_numbered(std::string_view ranges) {
+    std::vector<NodeId> nodes;
+    for (const auto number : numbers_in(ranges)) nodes.push_back(NodeId{number});
+    return nodes;
+}
+
+void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t core_count,
+                      bool from_start) {
     const auto cores = machine.sockets * machine.cores_per_socket;
     std::set<std::uint32_t> taken;
     if (!cpu_list.empty()) {
@@ -75,8 +87,9 @@ void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t
     } else {
         // Slurm takes the last core of each socket, from the last socket down, then the one before.
         for (std::uint32_t nth = 0; nth < std::min(core_count, cores); ++nth) {
-            const auto socket = machine.sockets - 1 - nth % machine.sockets;
-            taken.insert((socket + 1) * machine.cores_per_socket - 1 - nth / machine.sockets);
+            const auto turn = from_start ? nth : cores - 1 - nth;
+            taken.insert(turn % machine.sockets * machine.cores_per_socket +
+                         turn / machine.sockets);
         }
     }
     machine.specialised_cores.assign(taken.begin(), taken.end());

@@ -12,10 +12,13 @@ namespace espalier::cli {
 // Sets its functions, once the nodes are there. They stay valid in a copy.
 void add_lookups(Inventory& inventory);
 
-// From a node's CpuSpecList, or else its CoreSpecCount.
-void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t core_count);
+// From a node's CpuSpecList, or else its CoreSpecCount. `from_start` is spec_cores_first in
+// SchedulerParameters.
+void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t core_count,
+                      bool from_start = false);
 
 // From ranges such as "0-1,4-5".
 std::vector<std::uint32_t> numbers_in(std::string_view ranges);
+std::vector<NodeId> nodes_numbered(std::string_view ranges);
 
 }  // namespace espalier::cli

@@ -6,11 +6,11 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "programs/espalier/cluster_files.hpp"
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/inventory.hpp"
 #include "programs/espalier/site_policy.hpp"
-#include "programs/espalier/slurm_conf.hpp"
 
 namespace espalier::cli {
 namespace {
@@ -27,10 +27,11 @@ Result<void> lay_out(Scene& scene, std::span<const SwitchSpec> switches, Result<
 }
 
 // False if slurm.conf has none of the file's nodes, and so is another cluster's.
-bool take_nodes_from(SlurmConf conf, TopologyFile& file, Scene& scene) {
+bool take_nodes_from(OfflineCluster cluster, TopologyFile& file, Scene& scene) {
     std::unordered_map<std::string_view, NodeId> ids;
-    for (const auto& spec : conf.specs)
-        ids.emplace(conf.inventory.nodes[index_of(spec.id)].name, spec.id);
+    const auto facts = std::make_shared<ClusterFacts>(std::move(cluster.facts));
+    for (std::uint32_t at = 0; at < facts->inventory.nodes.size(); ++at)
+        ids.emplace(facts->inventory.nodes[at].name, NodeId{at});
     if (std::ranges::none_of(file.nodes, [&](auto& name) { return ids.contains(name); }))
         return false;
     for (auto& each : file.switches) {
@@ -38,11 +39,16 @@ bool take_nodes_from(SlurmConf conf, TopologyFile& file, Scene& scene) {
                       [&](NodeId node) { return !ids.contains(file.nodes[index_of(node)]); });
         for (auto& node : each.nodes) node = ids.at(file.nodes[index_of(node)]);
     }
-    scene.inventory = std::move(conf.inventory);
-    scene.particulars = std::move(conf.particulars);
-    scene.specs = std::move(conf.specs);
-    scene.default_partition = conf.default_partition;
-    scene.texts = conf.features;
+    scene.inventory = facts->inventory;
+    scene.particulars = particulars_of(*facts);
+    for (const auto& machine : facts->inventory.nodes) {
+        auto spec = facts->node(ids.at(machine.name)).value_or(NodeSpec{});
+        spec.cpus -= machine.specialised_cores.size() * spec.threads_per_core;
+        spec.memory_mb = machine.memory_mb;
+        scene.specs.push_back(spec);
+    }
+    scene.default_partition = cluster.default_partition;
+    scene.texts = facts;
     return true;
 }
 
@@ -65,12 +71,9 @@ Result<Scene> offline_scene(const Call& call, const std::string& path) {
     Scene scene;
     bool is_site = false;
     if (const auto found = find_slurm_conf(); found && !call.has("cores")) {
-        auto conf = read_slurm_conf(*found);
-        if (conf.findings.errors() > 0) {
-            return failure(describe(conf.findings.first_error()) +
-                           "; --cores works without that file");
-        }
-        is_site = take_nodes_from(std::move(conf), *file, scene);
+        auto cluster = read_cluster_files(*found);
+        if (!cluster) return failure(cluster.error().message + "; --cores works without that file");
+        is_site = take_nodes_from(std::move(*cluster), *file, scene);
     }
     if (!is_site) assume_nodes(std::move(file->nodes), cores, scene);
     for (const auto& spec : scene.specs) scene.load.push_back({true, spec.cpus});

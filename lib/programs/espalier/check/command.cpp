@@ -2,12 +2,12 @@
 #include "programs/espalier/check/command.hpp"
 
 #include <fmt/core.h>
-#include <unordered_set>
 
 #include "base/text.hpp"
-#include "conf/tree_checks.hpp"
 #include "programs/espalier/check/containment.hpp"
 #include "programs/espalier/check/policy_check.hpp"
+#include "programs/espalier/check/slurm_files.hpp"
+#include "programs/espalier/check/topology_check.hpp"
 #include "programs/espalier/findings_report.hpp"
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/site_policy.hpp"
@@ -15,41 +15,6 @@
 
 namespace espalier::cli {
 namespace {
-
-void compare_nodes(const TopologyFile& file, const SlurmConf& conf, Findings& findings) {
-    std::unordered_set<std::string_view> cabled(file.nodes.begin(), file.nodes.end());
-    std::map<std::uint32_t, Names> loose;  // by line
-    for (std::size_t at = 0; at < conf.specs.size(); ++at) {
-        const auto& name = conf.inventory.nodes[at].name;
-        if (cabled.erase(name) == 0) loose[conf.line_of_node[at]].push_back(name);
-    }
-    for (const auto& [line, names] : loose) {
-        findings.warn(
-            conf.node_lines[line],
-            fmt::format("no switch lists {}, so Slurm cannot combine that with other nodes; "
-                        "add it to a leaf in topology.conf",
-                        describe_nodes(names, reader_support())));
-    }
-    for (std::size_t at = 0; at < file.switches.size(); ++at) {
-        Names unknown;
-        for (const auto node : file.switches[at].nodes) {
-            const auto& name = file.nodes[index_of(node)];
-            if (cabled.erase(name) > 0) unknown.push_back(name);
-        }
-        if (unknown.empty()) continue;
-        findings.warn(file.defined_at[at],
-                      fmt::format("slurm.conf does not define {}; correct or remove that",
-                                  describe_nodes(unknown, reader_support())));
-    }
-}
-
-Findings check_topology(const std::string& path, const SlurmConf* conf) {
-    auto file = read_topology_conf(path, reader_support());
-    Findings findings;
-    if (conf != nullptr && !file.nodes.empty()) compare_nodes(file, *conf, findings);
-    file.findings.append(findings);
-    return file.findings;
-}
 
 std::optional<std::uint32_t> parse_version(std::string_view text) {
     const auto parts = split(text, '.');
@@ -62,38 +27,50 @@ std::optional<std::uint32_t> parse_version(std::string_view text) {
     return number;
 }
 
+bool libslurm_takes(const ConfFile& conf) {
+    return parse_as_at_start(conf).value_or(ParserAnswer{}).is_complete();
+}
+
 // Files that are named are checked against slurm.conf where there is one, but it is not itself.
 Findings check_files(const Call& call) {
-    std::optional<SlurmConf> site;
-    if (const auto path = find_slurm_conf()) site = read_slurm_conf(*path);
-    const auto* conf = site && site->readable ? &*site : nullptr;
+    std::optional<ConfFile> found;
+    if (const auto path = find_slurm_conf()) found = read_slurm_conf(*path, reader_support());
+    const auto* conf = found && found->is_readable() ? &*found : nullptr;
     Findings findings;
-    if (const auto path = call.value("topology")) findings.append(check_topology(*path, conf));
-    if (const auto path = call.value("config")) {
-        const auto [policy, found] =
-            check_policy(*path, true, conf, conf ? check_containment(*conf).site : MemorySite{});
-        findings.append(found);
-        if (conf != nullptr && policy && !policy->pools.empty() && conf->findings.errors() == 0) {
-            findings.append(check_queue(*path, *policy));
-        }
+    if (const auto path = call.value("topology"))
+        findings.append(check_named_topology(*path, conf));
+    const auto path = call.value("config");
+    if (!path) return findings;
+    const auto cluster = conf != nullptr ? cluster_in_spite_of_mistakes(*conf) : std::nullopt;
+    const auto [policy, in_policy] = check_policy(*path, true, conf, cluster);
+    findings.append(in_policy);
+    if (conf != nullptr && !cluster) {
+        findings.warn({.file = *path, .line = 1},
+                      "the file was not checked against the nodes, since Slurm cannot read "
+                      "slurm.conf; run 'espalier check'");
     }
+    // With an error in slurm.conf, libslurm would end the program.
+    if (cluster && policy && !policy->pools.empty() && libslurm_takes(*conf))
+        findings.append(check_queue(*path, *policy));
     return findings;
 }
 
-Findings check_site(const SlurmConf& conf, const Call& call, std::optional<std::uint32_t> upgrade) {
-    auto findings = conf.findings;
-    if (!conf.readable) return findings;
-    findings.append(check_wiring(conf, upgrade).findings);
+Findings check_all(const ConfFile& conf, const Call& call, std::optional<std::uint32_t> upgrade) {
+    if (!conf.is_readable()) return conf.findings;
+    const auto wiring = check_wiring(conf, upgrade).findings;
+    auto [findings, cluster] = judge_slurm_files(conf);
+    // Of two errors in PluginDir, the wiring's has the whole line to write.
+    if (const auto folders = conf["PluginDir"];
+        !folders.text.empty() && wiring.lines_with_errors().contains(folders.where))
+        findings.drop_errors_on(folders.where);
+    findings.append(wiring);
     // With any of those errors, libslurm might end the program.
     const bool may_ask = findings.errors() == 0;
     const auto containment = check_containment(conf);
     findings.append(containment.findings);
-    findings.append(check_pam(call.value("pam-dir").value_or("/etc/pam.d"), containment.site));
-    if (conf.lists("TopologyPlugin", "tree") && !has_topology_yaml(conf)) {
-        findings.append(check_topology(conf.beside("topology.conf"), &conf));
-    }
+    findings.append(check_pam(call.value("pam-dir").value_or("/etc/pam.d"), containment.memory));
     const auto path = conf.beside(policy_name);
-    const auto [policy, found] = check_policy(path, false, &conf, containment.site);
+    const auto [policy, found] = check_policy(path, false, &conf, cluster);
     findings.append(found);
     if (may_ask && policy && !policy->pools.empty()) findings.append(check_queue(path, *policy));
     return findings;
@@ -119,7 +96,8 @@ Result<Status> check(const Call& call) {
     }
     if (call.has("topology") || call.has("config")) return report(check_files(call), call.json());
     return find_slurm_conf().map([&](const auto& path) {
-        return report(check_site(read_slurm_conf(path), call, upgrade), call.json());
+        return report(check_all(read_slurm_conf(path, reader_support()), call, upgrade),
+                      call.json());
     });
 }
 
@@ -128,12 +106,13 @@ Result<Status> check(const Call& call) {
 Command check_command() {
     return {
         .name = "check",
-        .summary = "Check the site, or just the named files, before the controller reads them",
+        .summary =
+            "Check the cluster's files, or just the named ones, before the controller reads them",
         .examples = {{"check", "Check slurm.conf and all that belongs to it"},
                      {"check --config new.yaml", "Try a policy against the nodes and the queue"},
                      {"check --slurm-version 24.11.6",
                       "Would the plugins load after this upgrade?"}},
-        .options = {{"topology", "FILE", "Check only this topology.conf"},
+        .options = {{"topology", "FILE", "Check only this topology.conf or topology.yaml"},
                     {"config", "FILE", "Check only this espalier.yaml"},
                     {"slurm-version", "X.Y.Z",
                      "Check the plugins against this Slurm, not the installed one"},

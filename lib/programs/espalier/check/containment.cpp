@@ -33,7 +33,7 @@ PamUse read_pam(const fs::path& folder) {
     PamUse use;
     std::vector<std::string> files{folder / "sshd"};
     for (std::size_t at = 0; at < std::min(files.size(), max_included_files); ++at) {
-        FileLine where{files[at], 0};
+        FileLine where{.file = files[at], .line = 0};
         const auto text = read_input(where.file).value_or("");
         for (std::string_view rest = text; !rest.empty();) {
             const auto words = words_of(take_line(rest));
@@ -54,36 +54,43 @@ PamUse read_pam(const fs::path& folder) {
 
 }  // namespace
 
-Containment check_containment(const SlurmConf& conf) {
+Containment check_containment(const ConfFile& conf) {
     std::error_code missing;
     const auto path = conf.beside("cgroup.conf");
-    const auto cgroup = fs::exists(path, missing) ? read_conf_file(path) : ConfFile{path, {}, {}};
+    const auto cgroup =
+        fs::exists(path, missing) ? read_conf_file(path, reader_support()) : ConfFile{.path = path};
     const auto ram = lowercase(cgroup["ConstrainRAMSpace"].text);
-    Containment result{{conf.lists("ProctrackType", "cgroup") || conf["ProctrackType"].text.empty(),
-                        conf.lists("TaskPlugin", "cgroup"),
-                        ram == "yes" || ram == "true" || ram == "up" || ram == "1",
-                        conf.lists("PrologFlags", "contain") || conf.lists("PrologFlags", "x11")},
-                       {},
-                       cgroup.findings};
-    const auto need = [&](const ConfFile& file, const char* key, const char* item, bool is_list) {
-        const auto now = file[key];
-        const bool keeps = is_list && !now.text.empty() && !file.lists(key, "none");
-        result.needed.push_back({now.where.file,
-                                 fmt::format("{}={}{}", key, keeps ? now.text + "," : "", item),
-                                 !now.text.empty()});
+    Containment result{
+        .memory = {.proctrack_cgroup =
+                       conf.lists("ProctrackType", "cgroup") || conf["ProctrackType"].text.empty(),
+                   .task_cgroup = conf.lists("TaskPlugin", "cgroup"),
+                   .constrains_ram = ram == "yes" || ram == "true" || ram == "up" || ram == "1",
+                   .contains_jobs =
+                       conf.lists("PrologFlags", "contain") || conf.lists("PrologFlags", "x11")},
+        .needed = {},
+        .findings = {}};
+    const auto need = [&](const ConfFile& file, const char* key, const std::string& value) {
+        result.needed.push_back(needed_line(file, key, value));
     };
-    if (!result.site.proctrack_cgroup) need(conf, "ProctrackType", "proctrack/cgroup", false);
-    if (!result.site.task_cgroup) need(conf, "TaskPlugin", "task/cgroup", true);
-    if (!result.site.contains_jobs) need(conf, "PrologFlags", "contain", true);
-    if (!result.site.constrains_ram) need(cgroup, "ConstrainRAMSpace", "yes", false);
-    if (const auto able = check_memory_site(result.site); !able) {
+    if (!result.memory.proctrack_cgroup) need(conf, "ProctrackType", "proctrack/cgroup");
+    if (!result.memory.task_cgroup)
+        need(conf, "TaskPlugin", edited_list(conf["TaskPlugin"].text, {"none"}, "task/cgroup"));
+    // slurmctld takes neither NoHold beside contain, nor OverMemoryKill beside a cgroup's limit.
+    if (!result.memory.contains_jobs)
+        need(conf, "PrologFlags", edited_list(conf["PrologFlags"].text, {"nohold"}, "contain"));
+    if (conf.lists("JobAcctGatherParams", "overmemorykill")) {
+        const auto rest = edited_list(conf["JobAcctGatherParams"].text, {"overmemorykill"}, "");
+        need(conf, "JobAcctGatherParams", rest.empty() ? "\"\"" : rest);
+    }
+    if (!result.memory.constrains_ram) need(cgroup, "ConstrainRAMSpace", "yes");
+    if (const auto able = check_memory_site(result.memory); !able) {
         result.findings.note(conf["ProctrackType"].where,
                              able.error().message + "; add that if you want the memory options");
     }
     return result;
 }
 
-Findings check_pam(const fs::path& folder, const MemorySite& site) {
+Findings check_pam(const fs::path& folder, const MemorySite& memory) {
     Findings findings;
     const auto use = read_pam(folder);
     if (!use.adopt) return findings;
@@ -93,7 +100,7 @@ Findings check_pam(const fs::path& folder, const MemorySite& site) {
                                    "({}:{}) put them in; on compute nodes, comment this line out",
                                    use.adopt->file, use.adopt->line));
     }
-    if (!site.contains_jobs) {
+    if (!memory.contains_jobs) {
         findings.error(*use.adopt,
                        "pam_slurm_adopt has no step to adopt logins into; add "
                        "PrologFlags=contain to slurm.conf");

@@ -10,7 +10,7 @@ namespace espalier::cli {
 // The folder of the plugins that were installed with this program.
 std::filesystem::path own_plugin_folder();
 
-// Where the distribution, or a site's own build, has Slurm's plugins.
+// Where the distribution, or a build from source, has Slurm's plugins.
 std::optional<std::filesystem::path> stock_plugin_folder();
 
 bool holds_espalier(const std::filesystem::path& folder);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "conf/reader_support.hpp"
 #include "policy/policy_file.hpp"
+#include "programs/espalier/check/containment.hpp"
 #include "programs/espalier/jobs/job.hpp"
 #include "programs/espalier/jobs/planning.hpp"
 #include "programs/espalier/site_policy.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 // From "FILE:LINE: cause; remedy".
 void add_error(std::string_view message, const std::string& path, Findings& findings) {
-    FileLine where{path, 0};
+    FileLine where{.file = path, .line = 0};
     if (const auto start = printable_path(path) + ":"; message.starts_with(start)) {
         message.remove_prefix(start.size());
         const auto digits = message.substr(0, message.find(':'));
@@ -27,27 +28,31 @@ void add_error(std::string_view message, const std::string& path, Findings& find
     findings.error(where, std::string(message));
 }
 
-void advise(const Policy& policy, const SlurmConf& conf, const std::string& path,
+void advise(const Policy& policy, const ClusterFacts& cluster, const std::string& path,
             Findings& findings) {
+    const auto scheduler = scheduler_settings_of(cluster);
     PoolFindings laid;
-    const auto plan = plan_pools(policy.pools, conf.inventory, conf.particulars, laid);
-    for (const auto& warning : laid.warnings) findings.warn({path, warning.line}, warning.message);
-    auto advice = check_exclusive_partitions(policy.pools, plan, conf.inventory, conf.scheduler);
-    for (auto& line : check_queueing(policy.pools, conf.inventory, conf.scheduler).advice) {
+    const auto plan = plan_pools(policy.pools, cluster.inventory, particulars_of(cluster), laid);
+    for (const auto& warning : laid.warnings)
+        findings.warn({.file = path, .line = warning.line}, warning.message);
+    auto advice = check_exclusive_partitions(policy.pools, plan, cluster.inventory, scheduler);
+    for (auto& line : check_queueing(policy.pools, cluster.inventory, scheduler).advice) {
         advice.push_back(std::move(line));
     }
     for (const auto& line : advice) {
         const auto pool = std::ranges::find_if(policy.pools, [&](const PoolSpec& each) {
             return line.starts_with("pool " + each.name + ":");
         });
-        findings.warn({path, pool != policy.pools.end() ? pool->line_of("name") : 1}, line);
+        findings.warn(
+            {.file = path, .line = pool != policy.pools.end() ? pool->line_of("name") : 1}, line);
     }
     for (const auto& stack : policy.mpi.stacks) {
         std::error_code missing;
         if (std::filesystem::exists(stack.prefix + "/bin/mpirun", missing)) continue;
-        findings.note({path, 1}, fmt::format("MPI stack {}: this host has no {}/bin/mpirun; make "
-                                             "sure that the compute nodes do",
-                                             stack.name, stack.prefix));
+        findings.note({.file = path, .line = 1},
+                      fmt::format("MPI stack {}: this host has no {}/bin/mpirun; make "
+                                  "sure that the compute nodes do",
+                                  stack.name, stack.prefix));
     }
 }
 
@@ -57,7 +62,7 @@ Policy meaning_of(const std::string& text) {
     return policy;
 }
 
-void compare_with_saved(const std::optional<std::string>& text, const SlurmConf& conf,
+void compare_with_saved(const std::optional<std::string>& text, const ConfFile& conf,
                         const std::string& path, Findings& findings) {
     const auto copy = std::filesystem::path(conf["StateSaveLocation"].text) / saved_policy_name;
     std::error_code missing;
@@ -69,7 +74,7 @@ void compare_with_saved(const std::optional<std::string>& text, const SlurmConf&
     const auto saved = read_file(copy, max_policy_bytes);
     if (!saved || meaning_of(saved->value_or("")) == meaning_of(text.value_or(""))) return;
     findings.warn(
-        {path, 1},
+        {.file = path, .line = 1},
         text ? "the file differs from the policy in force; 'scontrol reconfigure' applies it"
              : fmt::format("the file is missing, so {} stays in force; restore it, or leave "
                            "an empty file to drop the policy",
@@ -78,8 +83,8 @@ void compare_with_saved(const std::optional<std::string>& text, const SlurmConf&
 
 }  // namespace
 
-PolicyCheck check_policy(const std::string& path, bool named, const SlurmConf* conf,
-                         const MemorySite& memory) {
+PolicyCheck check_policy(const std::string& path, bool named, const ConfFile* conf,
+                         const std::optional<ClusterFacts>& cluster) {
     PolicyCheck check;
     const auto read = read_file(path, max_policy_bytes + 1);
     if (!read) {
@@ -88,33 +93,33 @@ PolicyCheck check_policy(const std::string& path, bool named, const SlurmConf* c
     }
     const auto& text = *read;
     if (!text && named) {
-        check.findings.error({path, 0}, "there is no such file; check its path");
+        check.findings.error({.file = path, .line = 0}, "there is no such file; check its path");
         return check;
     }
-    Site site{.partitions = {}, .memory = memory};
-    if (conf != nullptr) {
-        site.inventory = &conf->inventory;
+    Site site{.partitions = {},
+              .memory = conf != nullptr ? check_containment(*conf).memory : MemorySite{}};
+    if (cluster) {
+        site.inventory = &cluster->inventory;
         auto& names = site.partitions.emplace();
-        for (const auto& each : conf->inventory.partitions) names.push_back(each.first);
+        for (const auto& each : cluster->inventory.partitions) names.push_back(each.first);
     }
     auto policy = parse_policy(text.value_or(""), path, site,
-                               conf != nullptr ? conf->particulars : Particulars{});
+                               cluster ? particulars_of(*cluster) : Particulars{});
     if (!policy) {
         add_error(policy.error().message, path, check.findings);
         for (const auto& each : policy.error().further) add_error(each, path, check.findings);
         return check;
     }
-    if (conf != nullptr) {
-        advise(*policy, *conf, path, check.findings);
-        compare_with_saved(text, *conf, path, check.findings);
-    }
+    if (cluster) advise(*policy, *cluster, path, check.findings);
+    if (conf != nullptr) compare_with_saved(text, *conf, path, check.findings);
     check.policy = std::move(*policy);
     return check;
 }
 
 Findings check_queue(const std::string& path, const Policy& policy) {
     Findings findings;
-    const FileLine where{path, policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
+    const FileLine where{.file = path,
+                         .line = policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
     const auto scene = live_scene("", &policy);
     const auto jobs = scene.and_then([](const Scene&) { return load_jobs(); });
     if (!jobs) {

@@ -49,14 +49,15 @@ std::vector<StackEntry> read_plugstack(const fs::path& top, Findings& findings) 
             findings.add(text.error());
             continue;
         }
-        FileLine where{file, 0};
+        FileLine where{.file = file, .line = 0};
         for (std::string_view rest = *text; !rest.empty();) {
             auto line = take_line(rest);
             line = line.substr(0, line.find('#'));
             ++where.line;
             const auto kind = take_word(line);
             const fs::path path = take_word(line);
-            if (path.filename() == "spank_espalier.so") entries.push_back({where, kind, path});
+            if (path.filename() == "spank_espalier.so")
+                entries.push_back({.where = where, .kind = kind, .file = path});
             if (kind != "include") continue;
             for (auto& each : matching_files(fs::path(file).parent_path() / path)) {
                 if (std::ranges::count(files, each) == 0) files.push_back(std::move(each));
@@ -68,13 +69,14 @@ std::vector<StackEntry> read_plugstack(const fs::path& top, Findings& findings) 
 
 class WiringCheck {
 public:
-    explicit WiringCheck(const SlurmConf& conf) : conf_(conf) {}
+    explicit WiringCheck(const ConfFile& conf) : conf_(conf) {}
 
     Wiring run(std::optional<std::uint32_t> upgrade) && {
         check_plugin_dir();
         slurm_version_ = upgrade ? upgrade : plugin_version(stock_ / "select_cons_tres.so");
         check_versions();
         check_select();
+        check_topology_plugin();
         check_job_submit();
         check_plugstack();
         return std::move(wiring_);
@@ -82,10 +84,9 @@ public:
 
 private:
     void need(const char* key, const std::string& value, const std::string& cause) {
-        const auto now = conf_[key];
-        const auto line = fmt::format("{}={}", key, value);
-        wiring_.findings.error(now.where, fmt::format("{}; write {}", cause, line));
-        wiring_.needed.push_back({now.where.file, line, !now.text.empty()});
+        auto needed = needed_line(conf_, key, value);
+        wiring_.findings.error(conf_[key].where, fmt::format("{}; write {}", cause, needed.line));
+        wiring_.needed.push_back(std::move(needed));
     }
 
     void check_plugin_dir() {
@@ -151,22 +152,38 @@ private:
         if (!by_default && !conf_.lists("SelectType", "cons_tres")) {
             need("SelectType", "select/cons_tres", "Espalier works only with select/cons_tres");
         }
-        if (has_topology_yaml(conf_)) {
-            wiring_.findings.note({conf_.beside("topology.yaml"), 0},
-                                  "this file replaces topology.conf, and is not checked here; "
-                                  "'espalier map' shows what Slurm made of it");
+        check_units();
+    }
+
+    // select/linear takes no unit of CPUs, and cons_tres does not start without one. For a
+    // cons_tres that is there already, Slurm's own rules give the error.
+    void check_units() {
+        const auto now = conf_["SelectTypeParameters"].text;
+        const auto has = [&](const std::string& item) {
+            return conf_.lists("SelectTypeParameters", item);
+        };
+        const auto has_unit = [&](const std::string& unit) {
+            return has(unit) || has(unit + "_memory");
+        };
+        if (now.empty() || std::ranges::any_of(Names{"cr_cpu", "cr_core", "cr_socket"}, has_unit))
             return;
-        }
-        if (conf_.lists("TopologyPlugin", "tree")) return;
+        wiring_.needed.push_back(needed_line(
+            conf_, "SelectTypeParameters",
+            edited_list(now, {"cr_memory"}, has("cr_memory") ? "CR_Core_Memory" : "CR_Core")));
+    }
+
+    void check_topology_plugin() {
+        if (topology_yaml_in(conf_.path.parent_path()) || conf_.lists("TopologyPlugin", "tree"))
+            return;
         const auto now = conf_["TopologyPlugin"];
         wiring_.findings.note(
             now.where,
             "without a switch tree there is no placement, but all else works; for "
             "it, write a topology.conf and TopologyPlugin=topology/tree");
-        std::error_code missing;
-        if (now.text.empty() && fs::exists(conf_.beside("topology.conf"), missing)) {
-            wiring_.needed.push_back({now.where.file, "TopologyPlugin=topology/tree"});
-        }
+        // A file that is unused so far may be one that the controller would not start with.
+        const auto tree = read_topology_conf(conf_.beside("topology.conf"), reader_support());
+        if (now.text.empty() && !tree.switches.empty() && tree.findings.errors() == 0)
+            wiring_.needed.push_back(needed_line(conf_, "TopologyPlugin", "topology/tree"));
     }
 
     void check_job_submit() {
@@ -174,12 +191,10 @@ private:
         const auto is_ours = [](std::string_view name) {
             return split(name, '/').back() == "espalier";
         };
-        auto plugins = split(now.text, ',');
+        const auto plugins = split(now.text, ',');
         if (is_ours(plugins.back())) return;
         const bool listed = std::ranges::any_of(plugins, is_ours);
-        std::erase_if(plugins, [&](auto name) { return name.empty() || is_ours(lowercase(name)); });
-        plugins.emplace_back("espalier");
-        need("JobSubmitPlugins", fmt::format("{}", fmt::join(plugins, ",")),
+        need("JobSubmitPlugins", edited_list(now.text, {"espalier"}, "espalier"),
              listed ? "espalier must come last in JobSubmitPlugins, to see what the others change"
                     : "JobSubmitPlugins lacks espalier, so its job options would be ignored");
     }
@@ -190,11 +205,11 @@ private:
         const auto entries = read_plugstack(path, wiring_.findings);
         const auto line = "required " + (ours_ / "spank_espalier.so").native();
         if (entries.empty()) {
-            wiring_.findings.error({path, 1},
+            wiring_.findings.error({.file = path, .line = 1},
                                    "spank_espalier.so is not listed, so sbatch lacks "
                                    "Espalier's options; add the line: " +
                                        line);
-            wiring_.needed.push_back({path, line});
+            wiring_.needed.push_back({.file = path, .line = line});
             return;
         }
         const auto& entry = entries.front();
@@ -210,7 +225,7 @@ private:
         check_version(ours_ / entry.file, entry.where, major_and_minor);
     }
 
-    const SlurmConf& conf_;
+    const ConfFile& conf_;
     fs::path ours_;
     fs::path stock_;
     std::optional<std::uint32_t> slurm_version_;
@@ -219,12 +234,23 @@ private:
 
 }  // namespace
 
-bool has_topology_yaml(const SlurmConf& conf) {
-    std::error_code missing;
-    return ESP_SEVERAL_TOPOLOGIES && fs::exists(conf.beside("topology.yaml"), missing);
+NeededLine needed_line(const ConfFile& file, const char* key, const std::string& value) {
+    const auto now = file[key];
+    return {.file = now.where.file,
+            .line = fmt::format("{}={}", key, value),
+            .replaces = !now.text.empty()};
 }
 
-Wiring check_wiring(const SlurmConf& conf, std::optional<std::uint32_t> slurm_version) {
+std::string edited_list(std::string_view list, const Names& removed, std::string_view added) {
+    auto items = split(list, ',');
+    std::erase_if(items, [&](std::string_view item) {
+        return item.empty() || std::ranges::count(removed, lowercase(split(item, '/').back())) > 0;
+    });
+    if (!added.empty()) items.push_back(added);
+    return fmt::format("{}", fmt::join(items, ","));
+}
+
+Wiring check_wiring(const ConfFile& conf, std::optional<std::uint32_t> slurm_version) {
     return WiringCheck(conf).run(slurm_version);
 }
 
