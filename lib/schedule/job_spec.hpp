@@ -19,6 +19,16 @@ struct GresLists {
     bool operator==(const GresLists&) const = default;
 };
 
+// How a job's QOS and associations bear on its size.
+struct QosTerms {
+    bool lifts_min_nodes = false;  // the partition's, by the QOS's flags
+    bool lifts_max_nodes = false;
+    bool lifts_max_time = false;
+    std::uint32_t max_nodes = unlimited;
+
+    bool operator==(const QosTerms&) const = default;
+};
+
 // What a job asks of Slurm, whether it comes from a submission, a queued job, the command line or
 // a history. Espalier's own options are in its JobRecord. Zero or empty where the job does not say.
 struct JobSpec {
@@ -69,6 +79,9 @@ struct JobSpec {
     std::uint32_t max_leaves = 0;  // --switches
     bool use_min_nodes = false;
     bool oversubscribe = false;
+    QosTerms qos_terms = {};
+    // An option that may keep the job off nodes and has no field here, such as "--tmp".
+    std::string other_demand = {};
 
     bool operator==(const JobSpec&) const = default;
 };

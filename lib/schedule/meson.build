@@ -6,3 +6,16 @@ schedule_library = static_library('espalier-schedule',
   pic: true)
 
 schedule_dep = declare_dependency(link_with: schedule_library, dependencies: policy_dep)
+
+# For programs only: inside the controller, Slurm itself is asked.
+prediction_library = static_library('espalier-prediction',
+  'prediction/admission.cpp', 'prediction/blockers.cpp', 'prediction/concession.cpp',
+  'prediction/features.cpp', 'prediction/free_room.cpp', 'prediction/gres_counts.cpp',
+  'prediction/job_usage.cpp', 'prediction/licences.cpp', 'prediction/load.cpp',
+  'prediction/load_trials.cpp', 'prediction/plain_job.cpp', 'prediction/predict.cpp',
+  'prediction/slurm_defaults.cpp', 'prediction/usage_limits.cpp',
+  include_directories: lib_include,
+  dependencies: schedule_dep,
+  override_options: ['optimization=1', 'debug=false'])
+
+prediction_dep = declare_dependency(link_with: prediction_library, dependencies: schedule_dep)

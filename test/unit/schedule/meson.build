@@ -9,3 +9,10 @@ test('schedule', executable('schedule-test',
   'terms_test.cpp',
   dependencies: [schedule_dep, unit_test],
   override_options: ['optimization=0', 'debug=false']))
+
+test('prediction', executable('prediction-test',
+  'prediction/obstacles_test.cpp',
+  'prediction/predict_test.cpp',
+  'prediction/request_test.cpp',
+  dependencies: [prediction_dep, unit_test],
+  override_options: ['optimization=0', 'debug=false']))

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "base/error.hpp"
+#include "schedule/cluster.hpp"
+#include "schedule/job_spec.hpp"
+
+// What Slurm makes of a request before it looks for nodes. The controller's plugins find this done.
+
+namespace espalier {
+
+// With the tasks, nodes and CPUs that follow from the job's other figures, as sbatch and
+// gres_job_state_validate() work them out. Fails on figures that contradict each other.
+Result<JobSpec> with_implied_figures(JobSpec job);
+
+// With the partition's defaults, and with the CPUs that its cap on memory makes the job take.
+JobSpec in_partition(JobSpec job, const Cluster& cluster, std::string_view partition,
+                     bool has_span);
+
+// Of a job that has been through in_partition(). Slurm refuses one that fails, or with
+// EnforcePartLimits=NO keeps it waiting.
+Result<void> check_partition_limits(const JobSpec& job, const Cluster& cluster,
+                                    std::string_view partition);
+
+// The request as Slurm puts it to the solver.
+Request request_for(const JobSpec& job, const Partition& partition, bool exclusive);
+
+}  // namespace espalier
