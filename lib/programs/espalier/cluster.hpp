@@ -2,36 +2,31 @@
 #pragma once
 
 #include "programs/espalier/controller.hpp"
-#include "reserve/particulars.hpp"
-#include "topology/fabric.hpp"
+#include "schedule/prediction/load.hpp"
 
 namespace espalier::cli {
 
-struct NodeLoad {
-    bool in_service = false;  // up, and not drained or failing
-    std::uint32_t cpus = 0;   // less the specialised ones
-    std::uint32_t used_cpus = 0;
-    std::uint64_t used_memory_mb = 0;
-    std::uint32_t used_gpus = 0;
-    std::vector<std::uint32_t> member_cpus = {};  // by share of its pools; see count_members()
-};
-
-// The running cluster, as far as the caller may see it. A NodeId is a position in
-// `nodes->node_array`; a node that is hidden or deleted has an empty name in the inventory.
+// The controller's own answers, as far as the caller may see them. A NodeId is a position in
+// `nodes->node_array`; a node that is hidden or deleted has no name.
 struct ClusterReport {
-    Inventory inventory;
-    Particulars particulars;
-    std::vector<NodeLoad> load;        // by NodeId
-    std::vector<SwitchSpec> switches;  // none without topology/tree
-
-    // Slurm's own answers, for all else.
     std::shared_ptr<const slurm_conf_t> settings;
     std::shared_ptr<const node_info_msg_t> nodes;
     std::shared_ptr<const partition_info_msg_t> partitions;
+
+    std::span<const partition_info_t> all_partitions() const {
+        return {partitions->partition_array, partitions->record_count};
+    }
+    const partition_info_t* partition(std::string_view name) const;  // null if there is none
+    std::string default_partition() const;
+    bool runs_espalier() const;
+    bool has_accounting() const;
+    bool hides_from_caller(std::uint16_t private_data) const;
 };
 
-// With the switches of the first of these partitions, or of the default one.
-Result<ClusterReport> load_cluster_report(std::string_view partition_names);
+Result<ClusterReport> load_cluster_report();
+
+// This asks for the switches too.
+Result<ClusterFacts> facts_of(const ClusterReport& report);
 
 // From Slurm's pairs of first and last index, which end in -1: a job's or partition's `node_inx`.
 std::vector<NodeId> nodes_from_indices(const std::int32_t* pairs);

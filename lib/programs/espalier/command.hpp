@@ -23,6 +23,7 @@ struct Option {
     char letter = '\0';
     bool value_is_optional = false;         // then it must be joined with `=`
     std::vector<std::string> choices = {};  // for completion only
+    bool is_listed = true;                  // in the help and in completion
 };
 
 struct Positional {

@@ -32,6 +32,7 @@ void declare(const Option& option, CLI::App& app) {
     } else {
         app.add_option(names, help)->type_name(option.value)->take_last();
     }
+    if (!option.is_listed) app.get_option("--" + option.name)->group("");
 }
 
 void declare(const Command& command, CLI::App& app) {

@@ -55,7 +55,9 @@ Completion complete(const Command& program, std::span<const std::string> typed) 
         for (const auto& each : command->subcommands) words.push_back(each.name);
         if (!words.empty()) return among(words, start);
     }
-    for (const auto& option : command->options) words.push_back("--" + option.name);
+    for (const auto& option : command->options) {
+        if (option.is_listed) words.push_back("--" + option.name);
+    }
     words.emplace_back("--help");
     if (command == &program) words.emplace_back("--version");
     return among(words, start);

@@ -25,7 +25,7 @@ List findings_as_list(const Findings& findings) {
     constexpr std::array severities{"error", "warning", "note"};
     List list;
     for (const auto& [severity, where, message] : in_reading_order(findings)) {
-        list.emplace_back(Record{{"severity", severities.at(static_cast<int>(severity))},
+        list.emplace_back(Fields{{"severity", severities.at(static_cast<int>(severity))},
                                  {"file", where.file},
                                  {"line", where.line > 0 ? Value(where.line) : Value()},
                                  {"message", message}});

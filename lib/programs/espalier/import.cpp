@@ -31,7 +31,7 @@ void print(Import& fabric, bool as_json) {
         const bool is_leaf = each.switches.empty();
         const auto nodes = compress_hostlist(each.nodes);
         if (as_json) {
-            records.emplace_back(Record{{"name", each.name},
+            records.emplace_back(Fields{{"name", each.name},
                                         {"level", each.level},
                                         {"nodes", is_leaf ? Value(nodes) : Value()},
                                         {"switches", each.switches}});
@@ -41,7 +41,7 @@ void print(Import& fabric, bool as_json) {
             fmt::print("SwitchName={} Switches={}\n", each.name, fmt::join(each.switches, ","));
         }
     }
-    if (as_json) print_json(Record{{"switches", records}, {"warnings", fabric.warnings}});
+    if (as_json) print_json(Fields{{"switches", records}, {"warnings", fabric.warnings}});
 }
 
 Result<Status> run(const Call& call) {

@@ -15,15 +15,18 @@ foreach part : get_option('bindir').split('/')
 endforeach
 libdir_from_bindir = '/'.join(up_from_bindir) / get_option('libdir')
 
-cli_dependencies = [conf_dep, schedule_dep, libslurm, dl]
+cli_dependencies = [conf_dep, prediction_dep, libslurm, dl]
 cli_library = static_library('espalier-cli',
   'check/command.cpp', 'check/containment.cpp', 'check/gres_check.cpp', 'check/plugin_files.cpp',
   'check/policy_check.cpp', 'check/setup.cpp', 'check/slurm_files.cpp', 'check/topology_check.cpp',
   'check/wiring.cpp',
   'cluster_files.cpp', 'parsed_cluster.cpp', 'parsed_topologies.cpp', 'slurm_parser.cpp',
-  'jobs/accounting.cpp', 'jobs/explain.cpp', 'jobs/job.cpp', 'jobs/place.cpp', 'jobs/planning.cpp',
-  'jobs/pools.cpp', 'jobs/requests.cpp', 'jobs/shape.cpp', 'jobs/update.cpp',
-  'map/command.cpp', 'map/picture.cpp', 'map/svg.cpp', 'map/text.cpp',
+  'jobs/accounting.cpp', 'jobs/explain.cpp', 'jobs/job.cpp', 'jobs/limits.cpp',
+  'jobs/live_load.cpp', 'jobs/obstacles.cpp', 'jobs/pending.cpp', 'jobs/place.cpp',
+  'jobs/place_text.cpp', 'jobs/place_verdict.cpp', 'jobs/pools.cpp', 'jobs/queue.cpp',
+  'jobs/queue_obstacles.cpp', 'jobs/requests.cpp', 'jobs/sbatch_options.cpp',
+  'jobs/typed_options.cpp', 'jobs/update.cpp',
+  'map/command.cpp', 'map/picture.cpp', 'map/svg.cpp', 'map/text.cpp', 'switches.cpp',
   'cluster.cpp', 'commands.cpp', 'completion.cpp', 'controller.cpp', 'findings_report.cpp',
   'hostlist.cpp', 'import.cpp', 'input.cpp', 'inventory.cpp', 'mpi.cpp', 'report.cpp', 'scene.cpp',
   'site_policy.cpp', 'terminal.cpp', 'version.cpp',

@@ -44,7 +44,7 @@ Result<Status> list(const Call& call) {
         for (const auto& stack : rules.stacks) {
             const std::string kind(name_of(stack.kind));
             const bool is_default = stack.name == rules.default_stack;
-            stacks.emplace_back(Record{{"name", stack.name},
+            stacks.emplace_back(Fields{{"name", stack.name},
                                        {"kind", kind},
                                        {"prefix", stack.prefix},
                                        {"pmi", stack.pmi},
@@ -60,7 +60,7 @@ Result<Status> list(const Call& call) {
             if (!stack.constraint.empty()) line += "; on nodes with " + stack.constraint;
             fmt::print("{}{}\n", escaped(line), is_default ? "; the site's default" : "");
         }
-        if (call.json()) print_json(Record{{"stacks", stacks}});
+        if (call.json()) print_json(Fields{{"stacks", stacks}});
         if (!call.json() && stacks.empty()) fmt::print("This site defines no MPI stacks.\n");
         return Status::ok;
     });
@@ -76,7 +76,7 @@ Result<Status> use(const Call& call) {
         .and_then([&](const auto& path) { return replace_file(path, name + "\n"); })
         .map([&] {
             if (call.json()) {
-                print_json(Record{{"selected", name}});
+                print_json(Fields{{"selected", name}});
             } else {
                 fmt::print("Your jobs get the MPI stack {} unless they give --mpi-stack.\n", name);
             }
@@ -103,7 +103,7 @@ Result<Status> env(const Call& call) {
     auto after = before;
     undo_edits(after);
     if (*stack) apply_edits(shell_environment(**stack, own_plugin_folder()), after);
-    Record changes;
+    Fields changes;
     std::string lines;
     for (const auto& entry : before) {
         if (after.contains(entry.first)) continue;
@@ -115,7 +115,7 @@ Result<Status> env(const Call& call) {
         changes.push_back({variable, value});
         lines += fmt::format("export {}={}\n", variable, quoted_for_shell(value));
     }
-    if (call.json()) print_json(Record{{"environment", changes}});
+    if (call.json()) print_json(Fields{{"environment", changes}});
     if (!call.json()) fmt::print("{}", lines);
     return Status::ok;
 }

@@ -9,6 +9,7 @@
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/inventory.hpp"
 #include "programs/espalier/parsed_topologies.hpp"
+#include "schedule/prediction/gres_counts.hpp"
 #include "slurm/client/api.h"
 
 namespace espalier::cli {
@@ -63,7 +64,8 @@ void add_nodes(const ParserAnswer& answer, const ParserRecord& settings, Offline
     const auto specs = std::make_shared<std::vector<OwnedSpec>>();
     for (const auto& node : answer.all("node")) {
         const NodeId id{static_cast<std::uint32_t>(specs->size())};
-        const auto gpus = gpus_in(node.text("gres"));
+        const auto gpus = static_cast<std::uint32_t>(
+            espalier::count_of(read_gres(node.text("gres")), {.kind = "gpu"}));
         specs->push_back({.spec = {.id = id,
                                    .cpus = count_of(node, "cpus"),
                                    .threads_per_core = count_of(node, "tpc"),

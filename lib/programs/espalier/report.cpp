@@ -16,9 +16,9 @@ struct Convert {
         for (const auto& item : list) array.push_back(std::visit(*this, item.held));
         return array;
     }
-    Json operator()(const std::shared_ptr<const Record>& record) const {
+    Json operator()(const std::shared_ptr<const Fields>& fields) const {
         auto object = Json::object();
-        for (const auto& [name, value] : *record) object[name] = std::visit(*this, value.held);
+        for (const auto& [name, value] : *fields) object[name] = std::visit(*this, value.held);
         return object;
     }
     Json operator()(const auto& scalar) const { return Json(scalar); }

@@ -9,14 +9,14 @@
 #include <variant>
 #include <vector>
 
-// What --json prints:  print_json(Record{{"name", name}, {"nodes", List{1, 2}}});
+// What --json prints:  print_json(Fields{{"name", name}, {"nodes", List{1, 2}}});
 
 namespace espalier::cli {
 
 struct Value;
 struct Field;
 using List = std::vector<Value>;
-using Record = std::vector<Field>;  // printed in this order
+using Fields = std::vector<Field>;  // an object, printed in this order
 
 struct Value {
     Value() = default;  // null
@@ -28,12 +28,12 @@ struct Value {
     Value(std::string text) : held(std::move(text)) {}
     Value(const std::vector<std::string>& texts) : held(List(texts.begin(), texts.end())) {}
     Value(List list) : held(std::move(list)) {}
-    Value(Record record);
+    Value(Fields fields);
     template <typename T>
     Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
     std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, List,
-                 std::shared_ptr<const Record>>
+                 std::shared_ptr<const Fields>>
         held;
 };
 
@@ -42,7 +42,7 @@ struct Field {
     Value value;
 };
 
-inline Value::Value(Record record) : held(std::make_shared<const Record>(std::move(record))) {}
+inline Value::Value(Fields fields) : held(std::make_shared<const Fields>(std::move(fields))) {}
 
 // In ASCII. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Value& value);

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/text.hpp"
@@ -11,27 +12,55 @@
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/inventory.hpp"
 #include "programs/espalier/site_policy.hpp"
+#include "slurm/client/api.h"
 
 namespace espalier::cli {
 namespace {
 
-Result<void> lay_out(Scene& scene, std::span<const SwitchSpec> switches, Result<Policy> policy) {
-    if (!policy) return tl::unexpected(policy.error());
-    scene.policy = std::move(*policy);
-    auto fabric = Fabric::build(switches);
-    if (!fabric) return failure("topology.conf: " + fabric.error());
-    scene.fabric = std::move(*fabric);
-    PoolFindings left_to_check;
-    scene.plan = plan_pools(scene.policy.pools, scene.inventory, scene.particulars, left_to_check);
-    return {};
+Result<Scene> idle_scene(ClusterFacts facts, Policy policy, std::string_view partitions,
+                         const std::string& default_partition) {
+    auto cluster = std::make_shared<const Cluster>(std::move(facts), std::move(policy));
+    const auto first = split(partitions, ',').front();
+    Scene scene{.cluster = cluster,
+                .load = Load(*cluster),
+                .partition = first.empty() ? default_partition : std::string(first)};
+    scene.load.now = std::time(nullptr);
+    // A Cluster takes a broken tree for none.
+    const auto& topologies = cluster->facts.topologies;
+    if (scene.fabric().empty()) {
+        const auto fabric =
+            Fabric::build(topologies.at(cluster->partition(scene.partition).topology).switches);
+        if (!fabric) return failure("topology.conf: " + fabric.error());
+    }
+    return scene;
 }
 
-// False if slurm.conf has none of the file's nodes, and so is another cluster's.
-bool take_nodes_from(OfflineCluster cluster, TopologyFile& file, Scene& scene) {
+NodeLoad load_of(const node_info_t& node) {
+    if (node.name == nullptr) return {};
+    std::uint16_t cpus = 0;
+    std::uint64_t memory = 0;
+    esp_node_use(&node, &cpus, &memory);
+    const auto base = node.node_state & NODE_STATE_BASE;
+    const auto is = [&](std::uint32_t flags) { return (node.node_state & flags) != 0; };
+    const bool up =
+        base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
+    const bool is_silent =
+        is(NODE_STATE_NO_RESPOND) && !is(NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_UP);
+    return {.in_service = up && !is(NODE_STATE_DRAIN | NODE_STATE_FAIL),
+            .is_ready = !is_silent && !is(NODE_STATE_COMPLETING | NODE_STATE_POWERING_DOWN |
+                                          NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED),
+            .must_boot = is(NODE_STATE_POWERED_DOWN),
+            .used_cpus = cpus,
+            .used_memory_mb = memory,
+            .used_gres = read_gres(text_of(node.gres_used))};
+}
+
+// Gives the switches the cluster's numbers for their nodes. False if it has none of those, and so
+// is another cluster.
+bool renumber(TopologyFile& file, const Inventory& inventory) {
     std::unordered_map<std::string_view, NodeId> ids;
-    const auto facts = std::make_shared<ClusterFacts>(std::move(cluster.facts));
-    for (std::uint32_t at = 0; at < facts->inventory.nodes.size(); ++at)
-        ids.emplace(facts->inventory.nodes[at].name, NodeId{at});
+    for (std::uint32_t at = 0; at < inventory.nodes.size(); ++at)
+        ids.emplace(inventory.nodes[at].name, NodeId{at});
     if (std::ranges::none_of(file.nodes, [&](auto& name) { return ids.contains(name); }))
         return false;
     for (auto& each : file.switches) {
@@ -39,56 +68,99 @@ bool take_nodes_from(OfflineCluster cluster, TopologyFile& file, Scene& scene) {
                       [&](NodeId node) { return !ids.contains(file.nodes[index_of(node)]); });
         for (auto& node : each.nodes) node = ids.at(file.nodes[index_of(node)]);
     }
-    scene.inventory = facts->inventory;
-    scene.particulars = particulars_of(*facts);
-    for (const auto& machine : facts->inventory.nodes) {
-        auto spec = facts->node(ids.at(machine.name)).value_or(NodeSpec{});
-        spec.cpus -= machine.specialised_cores.size() * spec.threads_per_core;
-        spec.memory_mb = machine.memory_mb;
-        scene.specs.push_back(spec);
-    }
-    scene.default_partition = cluster.default_partition;
-    scene.texts = facts;
     return true;
 }
 
-void assume_nodes(Names names, std::uint32_t cores, Scene& scene) {
-    constexpr std::uint64_t any_memory = std::uint64_t{1} << 40;
-    scene.inventory.nodes.reserve(names.size());
+// Nodes that are all alike, and all in each partition that the job or a pool names.
+OfflineCluster assumed_cluster(Names names, std::uint32_t cores, std::string_view partitions,
+                               const Policy& policy) {
+    static constexpr std::uint64_t any_memory = std::uint64_t{1} << 40;
+    ClusterFacts facts{.node =
+                           [cores](NodeId node) {
+                               return NodeSpec{.id = node,
+                                               .cpus = cores,
+                                               .memory_mb = any_memory,
+                                               .weight = 1,
+                                               .features = ""};
+                           },
+                       .range_stays_light = esp_range_grows_lightly()};
+    auto& inventory = facts.inventory;
+    std::vector<NodeId> all;
+    inventory.nodes.reserve(names.size());
     for (auto& name : names) {
-        const NodeId id{static_cast<std::uint32_t>(scene.specs.size())};
-        scene.specs.push_back({id, cores, 1, any_memory, 0, 1, ""});
-        scene.inventory.nodes.push_back({std::move(name), 1, cores, 1, any_memory, {}});
+        all.push_back(NodeId{static_cast<std::uint32_t>(all.size())});
+        inventory.nodes.push_back({.name = std::move(name),
+                                   .cores_per_socket = cores,
+                                   .memory_mb = any_memory,
+                                   .specialised_cores = {}});
     }
-    add_lookups(scene.inventory);
+    for (const auto name : split(partitions, ',')) inventory.partitions[std::string(name)] = all;
+    for (const auto& pool : policy.pools) {
+        for (const auto& name : pool.partitions) inventory.partitions[name] = all;
+    }
+    add_lookups(inventory);
+    return {.facts = std::move(facts)};
 }
 
-Result<Scene> offline_scene(const Call& call, const std::string& path) {
+// Each is taken up by one job that belongs to no pool, so the pools' cores stay free for members.
+void make_busy(std::span<const NodeId> nodes, Scene& scene) {
+    RunningJob job;
+    for (const auto node : nodes) {
+        const auto& machine = scene.cluster->inventory().nodes[index_of(node)];
+        std::vector<std::uint32_t> cores(std::size_t{machine.sockets} * machine.cores_per_socket);
+        std::iota(cores.begin(), cores.end(), 0);
+        const auto* division = scene.cluster->plan().division_of(node);
+        if (division != nullptr && scene.cluster->is_active()) {
+            for (const auto& share : division->shares)
+                std::erase_if(cores, [&](auto core) {
+                    return std::ranges::binary_search(share.cores, core);
+                });
+        }
+        scene.load.nodes[index_of(node)].used_cpus = cores.size() * scene.threads_of(node);
+        job.holdings.push_back({.node = node, .cores = std::move(cores)});
+    }
+    scene.load.attribute(std::move(job));
+}
+
+// Unset if there is no slurm.conf, or it has none of the file's nodes.
+Result<std::optional<OfflineCluster>> cluster_behind(TopologyFile& file) {
+    const auto found = find_slurm_conf();
+    if (!found) return std::nullopt;
+    auto cluster = read_cluster_files(*found);
+    if (!cluster) return failure(cluster.error().message + "; --cores works without that file");
+    if (!renumber(file, cluster->facts.inventory)) return std::nullopt;
+    return std::move(*cluster);
+}
+
+Result<Scene> offline_scene(const Call& call, const std::string& path,
+                            std::string_view partitions) {
     const auto cores = parse_digits<std::uint16_t>(call.value("cores").value_or("1")).value_or(0);
     if (cores == 0) return failure("--cores takes a number from 1 to 65535");
     auto file = load_topology(path);
     if (!file) return tl::unexpected(file.error());
-    Scene scene;
-    bool is_site = false;
-    if (const auto found = find_slurm_conf(); found && !call.has("cores")) {
-        auto cluster = read_cluster_files(*found);
-        if (!cluster) return failure(cluster.error().message + "; --cores works without that file");
-        is_site = take_nodes_from(std::move(*cluster), *file, scene);
-    }
-    if (!is_site) assume_nodes(std::move(file->nodes), cores, scene);
-    for (const auto& spec : scene.specs) scene.load.push_back({true, spec.cpus});
-    if (const auto list = call.value("busy")) {
-        const auto busy = scene.inventory.nodes_in(*list);
-        if (!busy) return failure("--busy: " + busy.error());
-        for (const auto node : *busy)
-            scene.load[index_of(node)].used_cpus = scene.specs[index_of(node)].cpus;
-    }
+    auto configured = call.has("cores") ? std::optional<OfflineCluster>{} : cluster_behind(*file);
+    if (!configured) return tl::unexpected(configured.error());
+    auto& known = *configured;
     const auto config = call.value("config");
-    return lay_out(scene, file->switches,
-                   config    ? load_policy_file(*config)
-                   : is_site ? load_site_policy()
-                             : Policy{})
-        .map([&] { return std::move(scene); });
+    auto policy = config ? load_policy_file(*config) : known ? load_site_policy() : Policy{};
+    if (!policy) return tl::unexpected(policy.error());
+
+    auto cluster = known ? std::move(*known)
+                         : assumed_cluster(std::move(file->nodes), cores, partitions, *policy);
+    cluster.facts.topologies = {Topology{.switches = std::move(file->switches)}};
+    for (auto& [name, partition] : cluster.facts.partitions) partition.topology = 0;
+    auto scene = idle_scene(std::move(cluster.facts), std::move(*policy), partitions,
+                            cluster.default_partition);
+    if (!scene) return scene;
+    scene->is_assumed = !known;
+    for (const auto node : cluster.out_of_service)
+        scene->load.nodes[index_of(node)].in_service = false;
+    if (const auto list = call.value("busy")) {
+        const auto busy = scene->cluster->inventory().nodes_in(*list);
+        if (!busy) return failure("--busy: " + busy.error());
+        make_busy(*busy, *scene);
+    }
+    return scene;
 }
 
 }  // namespace
@@ -100,45 +172,55 @@ std::string Scene::hostlist_of(std::span<const NodeId> nodes) const {
     return compress_hostlist(names);
 }
 
+std::uint32_t Scene::threads_of(NodeId node) const {
+    return cluster->facts.node(node).value_or(NodeSpec{}).threads_per_core;
+}
+
+std::uint32_t Scene::usable_cpus(NodeId node) const {
+    const auto& machine = cluster->inventory().nodes[index_of(node)];
+    if (machine.name.empty()) return 0;
+    return (machine.sockets * machine.cores_per_socket - machine.specialised_cores.size()) *
+           threads_of(node);
+}
+
+std::uint32_t Scene::used_cpus_of(NodeId node, const Share& share) const {
+    return threads_of(node) * std::ranges::count_if(load.held_cores(node), [&](auto core) {
+               return std::ranges::binary_search(share.cores, core);
+           });
+}
+
+std::string Scene::why_not_active() const {
+    if (report && !report->runs_espalier()) return "the controller does not run Espalier";
+    return cluster->policy.mode == Mode::off ? "the policy has mode: off"
+                                             : "the policy has mode: observe";
+}
+
 Result<Scene> live_scene(std::string_view partitions, const Policy* policy) {
-    auto cluster = load_cluster_report(partitions);
-    if (!cluster) return tl::unexpected(cluster.error());
-    Scene scene;
-    scene.inventory = std::move(cluster->inventory);
-    scene.particulars = std::move(cluster->particulars);
-    scene.load = std::move(cluster->load);
-    scene.texts = cluster->nodes;
-    scene.runs_espalier =
-        text_of(cluster->settings->job_submit_plugins).find("espalier") != std::string::npos;
-    scene.has_accounting =
-        text_of(cluster->settings->accounting_storage_type).ends_with("slurmdbd");
-    for (std::uint32_t at = 0; at < scene.load.size(); ++at) {
-        const auto& node = cluster->nodes->node_array[at];
-        const auto& machine = scene.inventory.nodes[at];
-        const bool counts_cores = node.cpus == machine.sockets * machine.cores_per_socket;
-        scene.specs.push_back({NodeId{at}, scene.load[at].cpus,
-                               counts_cores ? 1 : machine.threads_per_core, machine.memory_mb,
-                               gpus_in(text_of(node.gres)), node.weight,
-                               node.features != nullptr ? node.features : ""});
-    }
-    for (const auto& each :
-         std::span(cluster->partitions->partition_array, cluster->partitions->record_count)) {
-        if ((each.flags & PART_FLAG_DEFAULT) != 0) scene.default_partition = text_of(each.name);
-    }
-    return lay_out(scene, cluster->switches, policy ? *policy : load_policy_in_force(*cluster))
-        .map([&] { return std::move(scene); });
+    const auto report = load_cluster_report();
+    auto facts = report.and_then(facts_of);
+    if (!facts) return tl::unexpected(facts.error());
+    auto in_force = policy != nullptr ? *policy : load_policy_in_force(*report);
+    if (!in_force) return tl::unexpected(in_force.error());
+    if (policy == nullptr && !report->runs_espalier()) in_force->mode = Mode::off;
+    auto scene = idle_scene(std::move(*facts), std::move(*in_force), partitions,
+                            report->default_partition());
+    if (!scene) return scene;
+    for (std::size_t at = 0; at < scene->load.nodes.size(); ++at)
+        scene->load.nodes[at] = load_of(report->nodes->node_array[at]);
+    scene->report = *report;
+    return scene;
 }
 
 std::vector<Option> offline_options() {
     return {{"topology", "FILE", "Work from this topology.conf, without a controller"},
-            {"config", "FILE", "With --topology: the espalier.yaml (default: the site's)"},
+            {"config", "FILE", "With --topology: the espalier.yaml (default: the cluster's)"},
             {"cores", "N", "With --topology: each node's cores (default: by slurm.conf, or 1)"},
             {"busy", "NODES", "With --topology: the nodes that are in use"}};
 }
 
 Result<Scene> scene_for(const Call& call, std::string_view partitions) {
     const auto path = call.value("topology");
-    return path ? offline_scene(call, *path) : live_scene(partitions);
+    return path ? offline_scene(call, *path, partitions) : live_scene(partitions);
 }
 
 }  // namespace espalier::cli

@@ -1,33 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "policy/policy.hpp"
 #include "programs/espalier/cluster.hpp"
 #include "programs/espalier/command.hpp"
-#include "reserve/particulars.hpp"
-#include "topology/idle_cluster.hpp"
 
 namespace espalier::cli {
 
-// A cluster under a policy: the running one, or one that files describe.
+// A cluster and its load: the running one, or one that files describe.
 struct Scene {
-    Inventory inventory;
-    Particulars particulars;
-    std::vector<NodeSpec> specs;  // by NodeId, as is `load`
-    std::vector<NodeLoad> load;
-    Fabric fabric;
-    Policy policy;
-    PoolPlan plan;
-    std::string default_partition;
-    bool runs_espalier = false;
-    bool has_accounting = false;
-    std::shared_ptr<const void> texts;  // what `specs` point into
+    std::shared_ptr<const Cluster> cluster;
+    Load load;
+    std::string partition;                     // the one that is looked at, or the default
+    std::optional<ClusterReport> report = {};  // of the running one
+    bool is_assumed = false;                   // from a topology alone, with no slurm.conf
 
-    const std::string& name_of(NodeId node) const { return inventory.nodes[index_of(node)].name; }
+    const Fabric& fabric() const { return cluster->fabric_in(partition); }
+    const std::string& name_of(NodeId node) const {
+        return cluster->inventory().nodes[index_of(node)].name;
+    }
     std::string hostlist_of(std::span<const NodeId> nodes) const;
+
+    std::uint32_t threads_of(NodeId node) const;   // that Slurm counts as CPUs, on each core
+    std::uint32_t usable_cpus(NodeId node) const;  // less the specialised ones
+    // Of a pool's own cores, by the jobs that the load has.
+    std::uint32_t used_cpus_of(NodeId node, const Share& share) const;
+
+    std::string why_not_active() const;
 };
 
-// As a job in these partitions sees it. Under the policy in force, unless another is given.
+// For a job in these partitions, joined by commas. Under the policy in force, unless another is
+// given. The load has each node's state and totals; jobs/live_load.hpp adds the rest.
 Result<Scene> live_scene(std::string_view partitions = "", const Policy* policy = nullptr);
 
 // The options with which a command works from files, and the scene that they name, or else the live

@@ -16,12 +16,67 @@ char* slurm_job_state_string(uint32_t state);
 int64_t slurm_bit_size(void* bitmap);
 int slurm_bit_test(void* bitmap, int64_t bit);
 
-// Of a job that was loaded with SHOW_DETAIL.
+// What a job that was loaded with SHOW_DETAIL holds on the node at this position among its own.
 uint32_t esp_cpus_on_nth_node(const job_resources_t* resources, uint32_t position);
+uint64_t esp_memory_on_nth_node(const job_resources_t* resources, uint32_t position);
+// Calls `add` for each of its cores, node after node.
+void esp_each_held_core(const job_resources_t* resources,
+                        void (*add)(void* context, uint32_t position, uint32_t core),
+                        void* context);
+
+// From 24.05 this has another name.
+#if ESP_SINCE(24, 5)
+const char* slurm_job_state_reason_string(enum job_state_reason reason);
+#define ESP_REASON_TEXT(reason) slurm_job_state_reason_string((enum job_state_reason)(reason))
+#else
+char* slurm_job_reason_string(enum job_state_reason reason);
+#define ESP_REASON_TEXT(reason) slurm_job_reason_string((enum job_state_reason)(reason))
+#endif
 ESP_END_C
 
+// An item of slurm_conf_t's cgroup_conf: config_key_pair_t, which no public header has.
+typedef struct {
+    char* name;
+    char* value;
+} esp_setting;
+
+// ACCOUNTING_ENFORCE_LIMITS, which no public header has.
+#define ESP_ENFORCES_LIMITS(settings) (((settings)->accounting_storage_enforce & 2) != 0)
+
+#ifdef CONF_FLAG_ASRU
+#define ESP_ALLOWS_CORE_SPEC(settings) (((settings)->conf_flags & CONF_FLAG_ASRU) != 0)
+#else
+#define ESP_ALLOWS_CORE_SPEC(settings) (((settings)->conf_flags & CTL_CONF_ASRU) != 0)
+#endif
+
+// 23.11 changed the defaults of PriorityType and SelectType, and how a request names a GRES.
+#define ESP_MULTIFACTOR_BY_DEFAULT ESP_SINCE(23, 11)
+#define ESP_CONS_TRES_BY_DEFAULT ESP_SINCE(23, 11)
+#if ESP_SINCE(23, 11)
+#define ESP_GRES_PREFIX "gres/"
+#else
+#define ESP_GRES_PREFIX "gres:"
+#endif
+
+// This differs between 22.05 and 24.11; the changelogs do not say in which release between.
+#define ESP_INCLUDES_FROM_TOP_FOLDER ESP_SINCE(23, 11)
+
+// From 24.11 a SwitchName is no longer than HOST_NAME_MAX.
+#define ESP_MAX_SWITCH_NAME (ESP_SINCE(24, 11) ? 64 : SIZE_MAX)
+
+static inline bool esp_range_grows_lightly(void) {
+    return ESP_RANGE_STAYS_LIGHT;
+}
+
+// In 22.05, _is_node_busy() of cons_tres counts every job of a partition with OverSubscribe=YES. By
+// 24.11 it counts only those that share; the releases between are taken to be the stricter.
+static inline bool esp_any_job_closes_shared_nodes(void) {
+    return !ESP_SINCE(24, 11);
+}
+
+// From 25.05 a node's use is in its own fields; before, the select plugin had it.
 static inline void esp_node_use(const node_info_t* node, uint16_t* cpus, uint64_t* memory) {
-#if ESP_SEVERAL_TOPOLOGIES
+#if ESP_SINCE(25, 5)
     *cpus = node->alloc_cpus;
     *memory = node->alloc_memory;
 #else
@@ -52,20 +107,40 @@ static inline const char* esp_topology_name(const partition_info_t* partition) {
 #endif
 }
 
-#if ESP_HOOK_IN_TOPOLOGY
+// With topology.yaml, TopologyPlugin no longer says what a partition has.
+static inline bool esp_plugin_names_the_topology(void) {
+    return !ESP_SEVERAL_TOPOLOGIES;
+}
 
-#define ESP_INCLUDES_FROM_TOP_FOLDER 1
-#define ESP_MAX_SWITCH_NAME 64
-#define ESP_MULTIFACTOR_BY_DEFAULT true
-#define ESP_CONS_TRES_BY_DEFAULT true
-#define ESP_GRES_PREFIX "gres/"
-#define ESP_REASON_TEXT(reason) slurm_job_state_reason_string((enum job_state_reason)(reason))
-ESP_BEGIN_C
-const char* slurm_job_state_reason_string(enum job_state_reason reason);
-ESP_END_C
+// False where Slurm has no --segment, which came in 24.05.
+static inline bool esp_ask_for_segments(job_desc_msg_t* job, uint16_t size) {
+#if ESP_SINCE(24, 5)
+    job->segment_size = size;
+    return true;
+#else
+    (void)job;
+    (void)size;
+    return false;
+#endif
+}
 
-// slurm_load_topo() needs the topology plugin, which loads only in Slurm's own programs.
-#define ESP_LIBSLURM_LISTS_SWITCHES false
+// Likewise for --exclusive=topo.
+static inline bool esp_ask_for_exclusive_topology(job_desc_msg_t* job) {
+#ifdef JOB_SHARED_TOPO
+    job->shared = JOB_SHARED_TOPO;
+    return true;
+#else
+    (void)job;
+    return false;
+#endif
+}
+
+// From 23.11 slurm_load_topo() needs the topology plugin, which loads only in Slurm's own programs.
+#if ESP_SINCE(23, 11)
+
+static inline bool esp_library_lists_switches(void) {
+    return false;
+}
 
 static inline int esp_load_topology(topo_info_response_msg_t** answer) {
     *answer = NULL;
@@ -81,16 +156,9 @@ static inline const topo_info_t* esp_switch_table(const topo_info_response_msg_t
 
 #else
 
-#define ESP_INCLUDES_FROM_TOP_FOLDER 0
-#define ESP_LIBSLURM_LISTS_SWITCHES true
-#define ESP_MAX_SWITCH_NAME SIZE_MAX
-#define ESP_MULTIFACTOR_BY_DEFAULT false
-#define ESP_CONS_TRES_BY_DEFAULT false
-#define ESP_GRES_PREFIX "gres:"
-#define ESP_REASON_TEXT(reason) slurm_job_reason_string((enum job_state_reason)(reason))
-ESP_BEGIN_C
-char* slurm_job_reason_string(enum job_state_reason reason);
-ESP_END_C
+static inline bool esp_library_lists_switches(void) {
+    return true;
+}
 
 static inline int esp_load_topology(topo_info_response_msg_t** answer) {
     return slurm_load_topo(answer);

@@ -78,7 +78,7 @@ Findings check_all(const ConfFile& conf, const Call& call, std::optional<std::ui
 
 Status report(const Findings& findings, bool as_json) {
     if (as_json) {
-        print_json(Record{{"ok", findings.errors() == 0},
+        print_json(Fields{{"ok", findings.errors() == 0},
                           {"errors", findings.errors()},
                           {"warnings", findings.warnings()},
                           {"findings", findings_as_list(findings)}});

@@ -9,8 +9,7 @@
 #include "conf/reader_support.hpp"
 #include "policy/policy_file.hpp"
 #include "programs/espalier/check/containment.hpp"
-#include "programs/espalier/jobs/job.hpp"
-#include "programs/espalier/jobs/planning.hpp"
+#include "programs/espalier/jobs/queue.hpp"
 #include "programs/espalier/site_policy.hpp"
 
 namespace espalier::cli {
@@ -120,24 +119,17 @@ Findings check_queue(const std::string& path, const Policy& policy) {
     Findings findings;
     const FileLine where{.file = path,
                          .line = policy.pools.empty() ? 1 : policy.pools.front().line_of("name")};
-    const auto scene = live_scene("", &policy);
-    const auto jobs = scene.and_then([](const Scene&) { return load_jobs(); });
-    if (!jobs) {
+    const auto unfit = queued_jobs_unfit_under(policy);
+    if (!unfit) {
         findings.note(where,
-                      "queued jobs were not checked against the pools: " + jobs.error().message);
+                      "queued jobs were not checked against the pools: " + unfit.error().message);
         return findings;
     }
-    // A queue has thousands of jobs, but few shapes.
-    std::map<JobShape, Result<void>> verdicts;
-    for (const auto& job : std::span((*jobs)->job_array, (*jobs)->record_count)) {
-        if (!is_pending(job)) continue;
-        const auto [verdict, is_new] = verdicts.try_emplace(shape_of(job));
-        if (is_new) verdict->second = check_pools(*scene, verdict->first);
-        if (verdict->second) continue;
+    for (const auto& [id, name, cause] : *unfit) {
         findings.warn(
             where,
-            fmt::format("queued job {} ({}) would wait until it or the policy is changed: {}",
-                        id_of(job), excerpt(text_of(job.name)), verdict->second.error().message));
+            fmt::format("queued job {} ({}) would wait until it or the policy is changed: {}", id,
+                        excerpt(name), cause));
     }
     return findings;
 }

@@ -70,7 +70,7 @@ std::vector<std::string> steps_for(const ConfFile& conf, const std::vector<Neede
 List as_list(const std::vector<NeededLine>& lines) {
     List list;
     for (const auto& [file, line, replaces] : lines) {
-        list.emplace_back(Record{{"file", file}, {"line", line}, {"replaces", replaces}});
+        list.emplace_back(Fields{{"file", file}, {"line", line}, {"replaces", replaces}});
     }
     return list;
 }
@@ -94,7 +94,7 @@ Result<Status> setup(const Call& call) {
     const auto optional = check_containment(conf).needed;
     const auto steps = steps_for(conf, wiring.needed);
     if (call.json()) {
-        print_json(Record{{"needed", as_list(wiring.needed)},
+        print_json(Fields{{"needed", as_list(wiring.needed)},
                           {"for_memory", as_list(optional)},
                           {"steps", steps}});
         return Status::ok;

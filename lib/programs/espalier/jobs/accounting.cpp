@@ -14,14 +14,14 @@ std::string step_name(std::uint32_t id) {
 }
 
 EndedJob ended_job_of(const slurmdb_job_rec_t& job) {
-    EndedJob ended{text_of(job.jobname), job.state, text_of(job.nodes), job.req_mem};
-    if (job.steps == nullptr) return ended;
-    auto* each = slurm_list_iterator_create(job.steps);
-    while (const auto* step = static_cast<const slurmdb_step_rec_t*>(slurm_list_next(each))) {
+    EndedJob ended{.name = text_of(job.jobname),
+                   .state = job.state,
+                   .nodes = text_of(job.nodes),
+                   .memory = job.req_mem};
+    for (const auto* step : items_of<slurmdb_step_rec_t>(job.steps)) {
         if ((step->state & JOB_STATE_BASE) != JOB_OOM) continue;
         ended.killed_steps.emplace_back(step_name(step->step_id.step_id), text_of(step->nodes));
     }
-    slurm_list_iterator_destroy(each);
     return ended;
 }
 
@@ -51,12 +51,10 @@ Result<std::optional<EndedJob>> load_ended_job(const JobName& name) {
             "the controller no longer has the job, and slurmdbd does not answer; try sacct");
     }
     std::optional<EndedJob> found;
-    auto* each = slurm_list_iterator_create(jobs);
-    while (const auto* job = static_cast<const slurmdb_job_rec_t*>(slurm_list_next(each))) {
+    for (const auto* job : items_of<slurmdb_job_rec_t>(jobs)) {
         if (found && job->jobid != name.id) continue;
         found = ended_job_of(*job);
     }
-    slurm_list_iterator_destroy(each);
     slurm_list_destroy(jobs);
     return found;
 }

@@ -8,7 +8,9 @@
 #include "job/comment.hpp"
 #include "job/memory_facts.hpp"
 #include "programs/espalier/jobs/accounting.hpp"
-#include "programs/espalier/jobs/planning.hpp"
+#include "programs/espalier/jobs/live_load.hpp"
+#include "programs/espalier/jobs/pending.hpp"
+#include "programs/espalier/jobs/place_text.hpp"
 #include "programs/espalier/terminal.hpp"
 #include "slurm/client/api.h"
 
@@ -19,85 +21,89 @@ namespace {
 class Explanation {
 public:
     Explanation(const Scene& scene, const JobName& id, const std::string& name, std::uint32_t state)
-        : scene_(scene), id_(id.text) {
+        : scene_(scene), partition_(scene.partition), id_(id.text) {
         const std::string word = slurm_job_state_string(state);
         lines_.push_back(fmt::format("job {} ({}): {}", id_, name, word));
-        record_ = {{"job", id_}, {"name", name}, {"state", word}};
+        fields_ = {{"job", id_}, {"name", name}, {"state", word}};
     }
 
     void tell_running(const Job& job) {
         const auto nodes = nodes_from_indices(job.node_inx);
         add_place("placement", "runs on", nodes);
-        auto shape = shape_of(job);
-        shape.options.erase("span");
-        const auto best = plan_job(scene_, shape, When::if_idle);
+        const auto plain = without_span(plain_job_of(job, *scene_.cluster));
+        const auto best =
+            predict(*scene_.cluster, scene_.load, plain, if_idle).map([](auto&& found) {
+                return found.nodes;
+            });
         const auto cost = [&](std::span<const NodeId> of) {
             const auto footprint =
-                scene_.fabric.footprint(of).value_or(Footprint{.level = unlimited});
+                scene_.fabric().footprint(of).value_or(Footprint{.level = unlimited});
             return std::pair(footprint.level, footprint.leaves);
         };
         const bool is_best = !best || cost(*best) >= cost(nodes);
         const auto& ideal = is_best ? nodes : *best;
-        record_.insert(record_.end(),
-                       {{"best_if_idle", place_as_record(scene_, ideal)}, {"is_best", is_best}});
-        say("if idle",
-            is_best ? "no better: this is the best placement on an empty cluster too"
-                    : describe_place(scene_, ideal) + " would be the best on an empty cluster");
+        fields_.insert(fields_.end(), {{"best_if_idle", place_as_fields(scene_, partition_, ideal)},
+                                       {"is_best", is_best}});
+        say("if idle", is_best ? "no better: this is the best placement on an empty cluster too"
+                               : describe_place(scene_, partition_, ideal) +
+                                     " would be the best on an empty cluster");
         if (!is_best && cost(ideal).first < cost(nodes).first)
             say("next time", "--span=best waits for that level");
         tell_memory(text_of(job.system_comment));
     }
 
-    void tell_pending(const Job& job) {
-        const auto reason =
-            text_of(job.state_desc != nullptr ? job.state_desc : ESP_REASON_TEXT(job.state_reason));
-        const auto own = state_in(text_of(job.system_comment));
-        const bool has_cause = own.starts_with("waiting");
-        record_.insert(record_.end(),
+    void tell_pending(const Job& job, const PendingJob& pending) {
+        const auto reason = reason_of(job);
+        const auto own = read_comment(text_of(job.system_comment)).state;
+        const bool has_cause = is_waiting_state(own);
+        fields_.insert(fields_.end(),
                        {{"reason", reason}, {"waits_for", has_cause ? Value(own) : Value()}});
         say("why", has_cause ? fmt::format("{} (Slurm's reason: {})", own, reason)
                              : "waiting, with Slurm's reason " + reason);
+        for (const auto& obstacle : pending.obstacles) say("in the way", obstacle.text);
         const bool planned = job.start_time > std::time(nullptr);
-        record_.push_back({"expected_start", planned ? Value(job.start_time) : Value()});
+        fields_.push_back({"expected_start", planned ? Value(job.start_time) : Value()});
         if (planned) say("expected", time_text(job.start_time));
 
-        const auto shape = shape_of(job);
-        auto loose = shape;
-        loose.options["span"] = "none";
-        const auto offer = plan_job(scene_, loose, When::now);
-        if (offer) {
-            add_place("best_now", "best now", *offer);
+        if (const auto& offer = pending.best_now) {
+            partition_ = offer->partition;
+            add_place("best_now", "best now", offer->nodes);
         } else {
-            record_.push_back({"best_now", {}});
+            fields_.push_back({"best_now", {}});
             say("best now", "nothing: " + offer.error().message);
         }
-        const auto remedy = sooner(job, shape, loose, offer);
-        record_.push_back({"sooner", remedy});
-        say("sooner", remedy);
+        if (!pending.doubt.empty()) say("unsure", pending.doubt);
+        say("sooner", pending.sooner);
+        fields_.insert(fields_.end(),
+                       {{"sooner", pending.sooner},
+                        {"fits_now", pending.fits_now},
+                        {"obstacles", obstacles_as_list(pending.obstacles)},
+                        {"doubt", pending.doubt.empty() ? Value() : Value(pending.doubt)}});
     }
 
     void tell_ended(const std::string& hostlist, const std::string& comment) {
-        const auto nodes = scene_.inventory.known_nodes_in(hostlist);
+        const auto nodes = scene_.cluster->inventory().known_nodes_in(hostlist);
         // The comment has the fabric as it was then.
-        if (const auto own = state_in(comment); nodes.empty() || !own.starts_with("level")) {
+        if (const auto own = read_comment(comment).state;
+            nodes.empty() || !own.starts_with("level")) {
             add_place("placement", "ran on", nodes);
         } else {
-            record_.push_back({"placement", place_as_record(scene_, nodes)});
+            fields_.push_back({"placement", place_as_fields(scene_, partition_, nodes)});
             say("ran on", hostlist + ": " + own);
         }
         tell_memory(comment);
     }
 
     void tell_accounted(const EndedJob& job) {
-        add_place("placement", "ran on", scene_.inventory.known_nodes_in(job.nodes));
+        add_place("placement", "ran on", scene_.cluster->inventory().known_nodes_in(job.nodes));
         List kills;
         std::string where;
         for (const auto& [step, nodes] : job.killed_steps) {
-            kills.emplace_back(Record{
+            kills.emplace_back(Fields{
                 {"node", nodes}, {"step", step}, {"limit_mb", {}}, {"peak_mb", {}}, {"ended", {}}});
             where += fmt::format("{} step {} on {}", where.empty() ? " in" : ",", step, nodes);
         }
-        record_.insert(record_.end(), {{"memory_kills", kills}, {"memory_peaks", List{}}});
+        fields_.insert(fields_.end(), {{"memory_kills", kills}, {"memory_peaks", List{}}});
         if (kills.empty() && (job.state & JOB_STATE_BASE) != JOB_OOM) return;
         const auto asked = job.memory & ~MEM_PER_CPU;
         say("killed",
@@ -107,7 +113,7 @@ public:
     }
 
     void print(bool as_json) const {
-        if (as_json) return print_json(record_);
+        if (as_json) return print_json(fields_);
         for (const auto& line : lines_) fmt::print("{}\n", escaped(line));
     }
 
@@ -117,17 +123,18 @@ private:
     }
 
     void add_place(const char* field, const char* label, std::span<const NodeId> nodes) {
-        record_.push_back({field, nodes.empty() ? Value() : Value(place_as_record(scene_, nodes))});
-        say(label, nodes.empty()
-                       ? "no node"
-                       : scene_.hostlist_of(nodes) + ": " + describe_place(scene_, nodes));
+        fields_.push_back(
+            {field, nodes.empty() ? Value() : Value(place_as_fields(scene_, partition_, nodes))});
+        say(label, nodes.empty() ? "no node"
+                                 : scene_.hostlist_of(nodes) + ": " +
+                                       describe_place(scene_, partition_, nodes));
     }
 
     void tell_memory(const std::string& comment) {
         const auto facts = read_facts(comment);
         List kills;
         for (const auto& kill : facts.kills) {
-            kills.emplace_back(Record{{"node", kill.node},
+            kills.emplace_back(Fields{{"node", kill.node},
                                       {"step", kill.step},
                                       {"limit_mb", kill.limit_mb},
                                       {"peak_mb", kill.peak_mb},
@@ -139,55 +146,22 @@ private:
         }
         List peaks;
         for (const auto& peak : facts.peaks) {
-            peaks.emplace_back(Record{
+            peaks.emplace_back(Fields{
                 {"node", peak.node}, {"peak_mb", peak.peak_mb}, {"request_mb", peak.request_mb}});
         }
         for (const auto& line : report_lines(facts.peaks, 0)) say("peak", line);
-        record_.insert(record_.end(), {{"memory_kills", kills}, {"memory_peaks", peaks}});
-    }
-
-    // The smallest change with which the job fits on what is free now.
-    std::string sooner(const Job& job, const JobShape& shape, JobShape loose,
-                       const Result<std::vector<NodeId>>& offer) const {
-        if (job.priority == 0 && job.state_reason != FAIL_BAD_CONSTRAINTS)
-            return "scontrol release " + id_;
-        if (plan_job(scene_, shape, When::now)) {
-            const auto reason = job.state_reason;
-            if (reason != WAIT_NO_REASON && reason != WAIT_PRIORITY && reason != WAIT_RESOURCES) {
-                return "it fits now; 'man squeue' explains Slurm's reason";
-            }
-            return "it fits now, so no option of Espalier's holds it back; behind other jobs, a "
-                   "shorter "
-                   "TimeLimit lets backfill start it sooner";
-        }
-        const auto update = "espalier update " + id_;
-        if (offer) {
-            const auto level = scene_.fabric.footprint(*offer).value_or(Footprint{}).level;
-            return fmt::format("{} --span={} (or --span=none)", update,
-                               format_span({Span::Kind::level, level, {}}, scene_.policy.levels));
-        }
-        std::string dropped;
-        for (const auto* option : {"among", "whole-nodes", "core-pool"}) {
-            if (loose.options.erase(option) == 0) continue;
-            dropped += (dropped.empty() ? "" : ",") + std::string(option);
-            if (!plan_job(scene_, loose, When::now)) continue;
-            return fmt::format("{} --drop {}{}", update, dropped,
-                               shape.options.contains("span") ? " --span=none" : "");
-        }
-        loose.exclusive = false;
-        if (shape.exclusive && plan_job(scene_, loose, When::now))
-            return "it would fit now without --exclusive";
-        return "no option helps; it needs other jobs to end, or has to ask for less";
+        fields_.insert(fields_.end(), {{"memory_kills", kills}, {"memory_peaks", peaks}});
     }
 
     const Scene& scene_;
+    std::string partition_;
     std::string id_;
     std::vector<std::string> lines_;
-    Record record_;
+    Fields fields_;
 };
 
 Result<Status> explain_from_accounting(const Scene& scene, const JobName& name, bool as_json) {
-    if (!scene.has_accounting) return no_such_job(name);
+    if (!scene.report->has_accounting()) return no_such_job(name);
     const auto found = load_ended_job(name);
     if (!found) return tl::unexpected(found.error());
     const auto& job = *found;
@@ -209,10 +183,11 @@ Result<Status> run(const Call& call) {
     const auto& job = **found;
     Explanation explanation(*scene, *name, text_of(job.name), job.job_state);
     if (is_pending(job)) {
-        if (const auto counted = count_members(*scene); !counted)
-            return tl::unexpected(counted.error());
-        explanation.tell_pending(job);
+        const auto jobs = add_all_load(*scene);
+        if (!jobs) return tl::unexpected(jobs.error());
+        explanation.tell_pending(job, assess_pending(*scene, job, name->text, **jobs));
     } else if (holds_nodes(job)) {
+        if (job.resv_name != nullptr) std::ignore = add_reservations(*scene);
         explanation.tell_running(job);
     } else {
         explanation.tell_ended(text_of(job.nodes), text_of(job.system_comment));

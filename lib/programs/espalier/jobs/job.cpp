@@ -6,30 +6,14 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "schedule/prediction/slurm_defaults.hpp"
 #include "slurm/client/api.h"
 
 namespace espalier::cli {
 namespace {
 
-constexpr std::string_view signature = "espalier: ";
-constexpr std::string_view options_mark = "; --";
-
-std::string_view own_line(std::string_view comment) {
-    if (!comment.starts_with(signature)) return {};
-    return comment.substr(0, comment.find('\n')).substr(signature.size());
-}
-
 std::uint32_t given(std::uint32_t value, std::uint32_t missing) {
     return value >= missing ? 0 : value;
-}
-
-// From a list like "cpu=16,mem=2G,node=1".
-std::uint32_t count_in(const std::string& list, std::string_view key) {
-    for (const auto item : split(list, ',')) {
-        if (item.starts_with(key))
-            return parse_digits<std::uint32_t>(item.substr(key.size())).value_or(0);
-    }
-    return 0;
 }
 
 // "gres/gpu:2,cpu=4" becomes "gpu:2".
@@ -41,6 +25,113 @@ std::string gres_in(const char* resources) {
             list += fmt::format("{}{}", list.empty() ? "" : ",", item.substr(5));
     }
     return list;
+}
+
+// Slurm writes a partition's default there too, but without the prefix that gres_in() looks for.
+std::uint32_t for_each_gpu(const char* resources) {
+    return gpus_in(gres_in(resources));
+}
+
+// Slurm has worked the job's nodes out from its tasks, and may show that as the top of its range.
+bool range_may_be_a_guess(const Job& job) {
+    return job.max_nodes == job.num_nodes && given(job.ntasks_per_node, NO_VAL16) == 0 &&
+           given(job.cpus_per_task, NO_VAL16) <= 1 && given(job.ntasks_per_core, NO_VAL16) == 0;
+}
+
+// Whether the guess is what its tasks come to on the largest nodes of one of its partitions.
+bool follows_from_tasks(const Job& job, const JobSpec& spec, const Cluster& cluster) {
+    return std::ranges::any_of(spec.partitions, [&](const std::string& partition) {
+        std::uint64_t most_cpus = 1;
+        for (const auto node : cluster.nodes_in(partition))
+            most_cpus = std::max<std::uint64_t>(most_cpus,
+                                                cluster.facts.node(node).value_or(NodeSpec{}).cpus);
+        return (job.num_tasks + most_cpus - 1) / most_cpus == job.max_nodes;
+    });
+}
+
+void read_size(const Job& job, const Cluster& cluster, JobSpec& spec) {
+    const auto least = std::max(count_asked(job, "node"), 1U);
+    spec.min_nodes = least;
+    if (!is_pending(job)) {
+        // Once a job runs, Slurm tells only the least that it asked for.
+        if (least > 1) spec.min_nodes = spec.max_nodes = job.num_nodes;
+    } else if (!ESP_RANGE_IS_IMPLIED(job.bitflags) &&
+               !(range_may_be_a_guess(job) && job.max_nodes > least &&
+                 follows_from_tasks(job, spec, cluster))) {
+        spec.max_nodes = given(job.max_nodes, NO_VAL);
+    }
+    if (spec.max_nodes > 0) spec.min_nodes = std::min(spec.min_nodes, spec.max_nodes);
+    spec.cpus = is_pending(job) ? given(job.num_cpus, NO_VAL) : count_asked(job, "cpu");
+    if ((job.bitflags & JOB_NTASKS_SET) != 0) spec.tasks = given(job.num_tasks, NO_VAL);
+    if (const auto cpus = given(job.cpus_per_task, NO_VAL16);
+        cpus > 1 || (job.bitflags & JOB_CPUS_SET) != 0)
+        spec.cpus_per_task = cpus;
+    spec.tasks_per_node = given(job.ntasks_per_node, NO_VAL16);
+    spec.cpus_per_node = given(job.pn_min_cpus, NO_VAL16);
+    spec.threads_per_core = given(job.threads_per_core, NO_VAL16);
+    spec.tasks_per_core = given(job.ntasks_per_core, NO_VAL16);
+    spec.tasks_per_socket = given(job.ntasks_per_socket, NO_VAL16);
+    spec.tasks_per_gpu = given(job.ntasks_per_tres, NO_VAL16);
+    spec.sockets_per_node = given(job.sockets_per_node, NO_VAL16);
+    spec.cores_per_socket = given(job.cores_per_socket, NO_VAL16);
+    spec.overcommit = spec.cpus < std::uint64_t{spec.tasks} * std::max(spec.cpus_per_task, 1U);
+    spec.use_min_nodes = (job.bitflags & USE_MIN_NODES) != 0;
+}
+
+void read_memory(const Job& job, JobSpec& spec) {
+    spec.memory_mb_per_gpu = for_each_gpu(job.mem_per_tres);
+    spec.memory_is_default = (job.bitflags & JOB_MEM_SET) == 0 && spec.memory_mb_per_gpu == 0;
+    if (spec.memory_is_default || spec.memory_mb_per_gpu > 0) return;
+    const auto size = job.pn_min_memory & ~MEM_PER_CPU;
+    (size == job.pn_min_memory ? spec.memory_mb : spec.memory_mb_per_cpu) = size;
+    spec.all_memory = size == 0;
+}
+
+std::string other_demand_of(const Job& job) {
+    if ((job.bitflags & GRES_ENFORCE_BIND) != 0) return "--gres-flags=enforce-binding";
+    if (given(job.contiguous, NO_VAL16) > 0) return "--contiguous";
+    if (given(job.pn_min_tmp_disk, NO_VAL) > 0) return "--tmp";
+    if (job.shared != NO_VAL16 && job.shared > JOB_SHARED_OK) return "this kind of --exclusive";
+    if (!text_of(job.burst_buffer).empty()) return "its burst buffer";
+    if (job.deadline > 0) return "--deadline";
+    return job.het_job_id != 0 ? "a heterogeneous job's components together" : "";
+}
+
+JobSpec spec_of(const Job& job, const Cluster& cluster) {
+    const auto& inventory = cluster.inventory();
+    const auto nodes_in = [&](const char* list) {
+        return list != nullptr ? inventory.known_nodes_in(list) : std::vector<NodeId>{};
+    };
+    const auto partitions = text_of(job.partition);
+    const auto names = split(partitions, ',');
+    JobSpec spec{.user = job.user_id,
+                 .qos = text_of(job.qos),
+                 .account = text_of(job.account),
+                 .exclusive = job.shared == JOB_SHARED_NONE,
+                 .specialises_cores = job.core_spec != NO_VAL16,
+                 .layout_is_dictated =
+                     given(job.contiguous, NO_VAL16) > 0 || (job.bitflags & SPREAD_JOB) != 0,
+                 .gres = {.per_job = gres_in(job.tres_per_job),
+                          .per_node = gres_in(job.tres_per_node),
+                          .per_socket = gres_in(job.tres_per_socket),
+                          .per_task = gres_in(job.tres_per_task)},
+                 .cpus_per_gpu = for_each_gpu(job.cpus_per_tres),
+                 .constraint = text_of(job.features),
+                 .required = nodes_in(job.req_nodes),
+                 .excluded = nodes_in(job.exc_nodes),
+                 .partitions = {names.begin(), names.end()},
+                 .reservation = text_of(job.resv_name),
+                 .licences = text_of(job.licenses),
+                 .preferred = text_of(job.prefer),
+                 .minutes = job.time_limit == INFINITE ? unlimited : given(job.time_limit, NO_VAL),
+                 .max_leaves = given(job.req_switch, NO_VAL),
+                 .oversubscribe = job.shared == JOB_SHARED_OK,
+                 .other_demand = other_demand_of(job)};
+    // Backfill shortens such a job as far as it must.
+    if (const auto least = given(job.time_min, NO_VAL); least > 0) spec.minutes = least;
+    read_size(job, cluster, spec);
+    read_memory(job, spec);
+    return with_implied_figures(spec).value_or(spec);
 }
 
 bool is_named(const Job& job, const JobName& name) {
@@ -105,59 +196,24 @@ bool holds_nodes(const Job& job) {
     return state == JOB_RUNNING || state == JOB_SUSPENDED;
 }
 
-JobShape shape_of(const Job& job) {
-    JobShape shape;
-    const auto asked = text_of(job.tres_req_str);
-    // Once a job runs, Slurm tells only the least that it asked for.
-    auto least = std::max(count_in(asked, "node="), 1U);
-    if (!is_pending(job) && least > 1) shape.max_nodes = least = job.num_nodes;
-    if (is_pending(job) && !ESP_RANGE_IS_IMPLIED(job.bitflags))
-        shape.max_nodes = given(job.max_nodes, NO_VAL);
-    shape.min_nodes = shape.max_nodes > 0 ? std::min(least, shape.max_nodes) : 0;
-    shape.cpus_per_task = std::max(given(job.cpus_per_task, NO_VAL16), 1U);
-    shape.tasks_per_node = given(job.ntasks_per_node, NO_VAL16);
-    const auto tasks = count_in(asked, "cpu=") / shape.cpus_per_task;
-    const bool follows_nodes =
-        shape.max_nodes > 0 && tasks <= shape.min_nodes * std::max(shape.tasks_per_node, 1U);
-    if (!follows_nodes) shape.tasks = std::max(tasks, 1U);
-    shape.threads_per_core = given(job.threads_per_core, NO_VAL16);
-    shape.minutes = given(job.time_limit, NO_VAL);
-    if ((job.pn_min_memory & MEM_PER_CPU) != 0) {
-        shape.memory_mb_per_cpu = job.pn_min_memory & ~MEM_PER_CPU;
-    } else if (job.mem_per_tres == nullptr) {
-        shape.memory_mb = job.pn_min_memory;
-    }
-    shape.use_min_nodes = (job.bitflags & USE_MIN_NODES) != 0;
-    shape.gres_per_job = gres_in(job.tres_per_job);
-    shape.gres_per_node = gres_in(job.tres_per_node);
-    shape.gres_per_task = gres_in(job.tres_per_task);
-    shape.constraint = text_of(job.features);
-    shape.required = text_of(job.req_nodes);
-    shape.excluded = text_of(job.exc_nodes);
-    shape.partitions = text_of(job.partition);
-    shape.qos = text_of(job.qos);
-    shape.account = text_of(job.account);
-    shape.reservation = text_of(job.resv_name);
-    shape.user = job.user_id;
-    const auto comment = text_of(job.system_comment);
-    const auto line = own_line(comment);
-    for (const auto word :
-         split(line.substr(std::min(line.find(options_mark), line.size())), ' ')) {
-        if (!word.starts_with("--")) continue;
-        const auto equals = word.find('=');
-        shape.options.emplace(word.substr(0, equals).substr(2),
-                              equals == word.npos ? no_value : word.substr(equals + 1));
-    }
-    const bool by_option = shape.options.contains("whole-nodes");
-    shape.exclusive =
-        shape.options.erase("exclusive") > 0 || (job.shared == JOB_SHARED_NONE && !by_option);
-    if (by_option && (job.bitflags & JOB_MEM_SET) == 0) shape.memory_mb_per_cpu = 0;
-    return shape;
+PlainJob plain_job_of(const Job& job, const Cluster& cluster) {
+    return job_with_comment(spec_of(job, cluster), text_of(job.system_comment), cluster);
 }
 
-std::string state_in(std::string_view comment) {
-    const auto line = own_line(comment);
-    return std::string(line.substr(0, line.find(options_mark)));
+bool may_have_no_node_count(const Job& job) {
+    return is_pending(job) && range_may_be_a_guess(job) &&
+           job.max_nodes == std::max(count_asked(job, "node"), 1U) &&
+           (job.max_nodes == 1 || job.req_nodes != nullptr);
+}
+
+std::uint32_t count_asked(const Job& job, std::string_view resource) {
+    const auto list = text_of(job.tres_req_str);
+    for (const auto item : split(list, ',')) {
+        const auto equals = item.find('=');
+        if (item.substr(0, equals) == resource)
+            return parse_digits<std::uint32_t>(item.substr(equals + 1)).value_or(0);
+    }
+    return 0;
 }
 
 }  // namespace espalier::cli

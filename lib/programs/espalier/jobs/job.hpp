@@ -4,7 +4,7 @@
 // Jobs as the controller reports them.
 
 #include "programs/espalier/controller.hpp"
-#include "programs/espalier/jobs/shape.hpp"
+#include "schedule/prediction/predict.hpp"
 
 namespace espalier::cli {
 
@@ -28,10 +28,14 @@ std::string id_of(const Job& job);
 bool is_pending(const Job& job);
 bool holds_nodes(const Job& job);
 
-// With Espalier's options as its SystemComment has them.
-JobShape shape_of(const Job& job);
+// What the job asks of Slurm, with Espalier's options as its SystemComment has them.
+PlainJob plain_job_of(const Job& job, const Cluster& cluster);
 
-// Espalier's own line of a SystemComment, less its signature and the options; or nothing.
-std::string state_in(std::string_view comment);
+// Until it has found nodes for a job, Slurm shows a guess at their number as both ends of its
+// range. So "1-1" may stand for -N1, which plain_job_of() takes it for, or for no -N at all.
+bool may_have_no_node_count(const Job& job);
+
+// From its ReqTRES, such as "cpu=16,mem=2G,node=1".
+std::uint32_t count_asked(const Job& job, std::string_view resource);
 
 }  // namespace espalier::cli

@@ -3,71 +3,73 @@
 
 #include <fmt/core.h>
 
-#include "programs/espalier/jobs/planning.hpp"
-#include "programs/espalier/jobs/requests.hpp"
+#include "programs/espalier/hostlist.hpp"
+#include "programs/espalier/jobs/place_text.hpp"
+#include "programs/espalier/jobs/place_verdict.hpp"
+#include "programs/espalier/jobs/typed_options.hpp"
 #include "programs/espalier/terminal.hpp"
+#include "schedule/prediction/slurm_defaults.hpp"
 
 namespace espalier::cli {
 namespace {
 
-struct Outcome {
-    std::vector<NodeId> nodes;
-    bool now = true;
-    std::optional<std::time_t> start = {};
-};
-
-Result<Outcome> offline(const Scene& scene, const JobShape& job) {
-    if (auto nodes = plan_job(scene, job, When::now)) return Outcome{std::move(*nodes)};
-    return plan_job(scene, job, When::if_idle).map([](auto&& nodes) {
-        return Outcome{nodes, false};
-    });
+// With the numbers of the nodes that it names, and its implied figures.
+Result<void> complete(TypedJob& job, const Inventory& inventory) {
+    const auto required = inventory.nodes_in(job.required);
+    const auto excluded = inventory.nodes_in(job.excluded);
+    if (!required || !excluded) return failure((required ? excluded : required).error());
+    job.spec.required = *required;
+    job.spec.excluded = *excluded;
+    if (job.extras.arbitrary && job.spec.tasks == 0)
+        job.spec.tasks = expand_hostlist(job.required).value_or(Names{}).size();
+    return with_implied_figures(job.spec).map([&](const JobSpec& spec) { job.spec = spec; });
 }
 
-// The controller's own answer, so that reservations, limits and the site's plugins count too.
-Result<Outcome> live(Scene& scene, const JobShape& job) {
-    const auto answer = ask_controller(job);
-    if (answer) {
-        return Outcome{scene.inventory.known_nodes_in(answer->nodes),
-                       answer->start <= std::time(nullptr), answer->start};
+void print(const Scene& scene, const PlaceVerdict& verdict, bool as_json) {
+    const auto& [partition, nodes, starts_now, start, obstacles, doubt] = verdict;
+    if (as_json) {
+        auto fields = place_as_fields(scene, partition, nodes);
+        fields.insert(fields.end(), {{"starts_now", starts_now},
+                                     {"start", start},
+                                     {"partition", partition.empty() ? Value() : Value(partition)},
+                                     {"obstacles", obstacles_as_list(obstacles)},
+                                     {"doubt", doubt.empty() ? Value() : Value(doubt)}});
+        return print_json(fields);
     }
-    // Slurm's test, unlike a real job, gets no nodes beyond those of --nodelist.
-    if (job.required.empty()) return tl::unexpected(answer.error());
-    auto anywhere = job;
-    anywhere.required.clear();
-    if (const auto other = ask_controller(anywhere); !other) return tl::unexpected(other.error());
-    auto planned = count_members(scene).and_then([&] { return offline(scene, job); });
-    const auto named = scene.inventory.known_nodes_in(job.required).size();
-    return planned && planned->nodes.size() > named ? planned : tl::unexpected(answer.error());
+    fmt::print("{}: {}\n", escaped(scene.hostlist_of(nodes)),
+               describe_place(scene, partition, nodes));
+    for (const auto& each : obstacles) fmt::print("It would wait: {}.\n", escaped(each.text));
+    if (!starts_now && obstacles.empty()) {
+        const bool are_up = std::ranges::all_of(
+            nodes, [&](NodeId node) { return scene.load.nodes[index_of(node)].in_service; });
+        fmt::print("It would wait {}.\n", start    ? "until about " + time_text(*start)
+                                          : are_up ? "for busy nodes"
+                                                   : "for nodes that are out of service");
+    }
+    if (!doubt.empty()) fmt::print("This is not certain: {}.\n", escaped(doubt));
 }
 
 Result<Status> run(const Call& call) {
-    const auto job = shape_of(call);
+    auto job = typed_job_in(call);
     if (!job) return wrong_call(job.error().message);
-    if (!call.has("topology") && (call.has("config") || call.has("cores") || call.has("busy"))) {
+    const bool is_offline = call.has("topology");
+    if (!is_offline && (call.has("config") || call.has("cores") || call.has("busy")))
         return wrong_call("--config, --cores and --busy need --topology");
-    }
-    auto scene = scene_for(call, job->partitions);
+    auto scene = scene_for(call, call.value("partition").value_or(""));
     if (!scene) return tl::unexpected(scene.error());
-    const auto outcome = call.has("topology") ? offline(*scene, *job) : live(*scene, *job);
-    if (!outcome) return tl::unexpected(outcome.error());
-    const auto& [nodes, now, start] = *outcome;
-    if (call.json()) {
-        auto record = place_as_record(*scene, nodes);
-        record.insert(record.end(), {{"starts_now", now}, {"start", start}});
-        print_json(record);
-        return Status::ok;
-    }
-    fmt::print("{}: {}\n", escaped(scene->hostlist_of(nodes)), describe_place(*scene, nodes));
-    if (!now)
-        fmt::print("It would wait {}.\n",
-                   start ? "until about " + time_text(*start) : "for busy nodes");
-    return Status::ok;
+    return complete(*job, scene->cluster->inventory())
+        .and_then(
+            [&] { return is_offline ? place_offline(*scene, *job) : place_live(*scene, *job); })
+        .map([&](const PlaceVerdict& verdict) {
+            print(*scene, verdict, call.json());
+            return Status::ok;
+        });
 }
 
 }  // namespace
 
 Command place_command() {
-    auto options = resource_options();
+    auto options = sbatch_options();
     for (const auto& more : {espalier_options(), offline_options(), {json_option()}}) {
         options.insert(options.end(), more.begin(), more.end());
     }

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "programs/espalier/hostlist.hpp"
-#include "programs/espalier/jobs/planning.hpp"
+#include "programs/espalier/jobs/live_load.hpp"
+#include "programs/espalier/report.hpp"
 #include "programs/espalier/terminal.hpp"
 
 namespace espalier::cli {
@@ -21,18 +22,18 @@ struct PoolUse {
 };
 
 std::vector<PoolUse> use_of_pools(const Scene& scene) {
-    std::vector<PoolUse> pools(scene.policy.pools.size());
-    for (const auto& spec : scene.specs) {
-        const auto* division = scene.plan.division_of(spec.id);
-        const auto& held = scene.load[index_of(spec.id)].member_cpus;
-        for (std::size_t at = 0; division != nullptr && at < division->shares.size(); ++at) {
-            const auto& share = division->shares[at];
+    std::vector<PoolUse> pools(scene.cluster->policy.pools.size());
+    for (std::uint32_t number = 0; number < scene.load.nodes.size(); ++number) {
+        const NodeId node{number};
+        const auto* division = scene.cluster->plan().division_of(node);
+        if (division == nullptr) continue;
+        for (const auto& share : division->shares) {
             auto& pool = pools[share.pool];
-            pool.nodes.push_back(spec.id);
-            pool.cpus += share.cores.size() * spec.threads_per_core;
-            pool.used_cpus += at < held.size() ? held[at] : 0;
+            pool.nodes.push_back(node);
+            pool.cpus += share.cores.size() * scene.threads_of(node);
+            pool.used_cpus += scene.used_cpus_of(node, share);
             pool.memory_mb += share.memory_mb;
-            pool.shares[{share.cores, share.memory_mb}].push_back(spec.id);
+            pool.shares[{share.cores, share.memory_mb}].push_back(node);
         }
     }
     return pools;
@@ -51,10 +52,10 @@ std::string members_of(const PoolSpec& pool) {
     return parts.empty() ? "every job" : fmt::format("{}", fmt::join(parts, "; "));
 }
 
-Record as_record(const Scene& scene, const PoolSpec& pool, const PoolUse& use) {
+Fields as_fields(const Scene& scene, const PoolSpec& pool, const PoolUse& use) {
     List shares;
     for (const auto& [share, nodes] : use.shares) {
-        shares.emplace_back(Record{{"nodes", scene.hostlist_of(nodes)},
+        shares.emplace_back(Fields{{"nodes", scene.hostlist_of(nodes)},
                                    {"cores", List(share.first.begin(), share.first.end())},
                                    {"memory_mb", share.second}});
     }
@@ -72,14 +73,14 @@ Record as_record(const Scene& scene, const PoolSpec& pool, const PoolUse& use) {
 
 Result<Status> run(const Call& call) {
     auto scene = live_scene();
-    const auto counted = scene.and_then([](Scene& live) { return count_members(live); });
+    const auto counted = scene.and_then([](Scene& live) { return add_running_jobs(live); });
     if (!counted) return tl::unexpected(counted.error());
     const auto uses = use_of_pools(*scene);
-    List records;
+    List reports;
     for (std::size_t at = 0; at < uses.size(); ++at) {
-        const auto& pool = scene->policy.pools[at];
+        const auto& pool = scene->cluster->policy.pools[at];
         const auto& use = uses[at];
-        records.emplace_back(as_record(*scene, pool, use));
+        reports.emplace_back(as_fields(*scene, pool, use));
         if (call.json()) continue;
         fmt::print("{}: {} of {} CPUs in use, {}M of memory, on {} nodes; for {}\n",
                    painted(pool.name, Colour::bold), use.used_cpus, use.cpus, use.memory_mb,
@@ -90,8 +91,11 @@ Result<Status> run(const Call& call) {
                        escaped(scene->hostlist_of(nodes)));
         }
     }
-    if (call.json()) print_json(Record{{"pools", records}});
+    const bool is_in_force = scene->cluster->is_active();
+    if (call.json()) print_json(Fields{{"pools", reports}, {"in_force", is_in_force}});
     if (!call.json() && uses.empty()) fmt::print("This cluster has no core pools.\n");
+    if (!call.json() && !uses.empty() && !is_in_force)
+        fmt::print("They are not in force: {}.\n", scene->why_not_active());
     return Status::ok;
 }
 

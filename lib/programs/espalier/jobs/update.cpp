@@ -8,20 +8,20 @@
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "programs/espalier/jobs/requests.hpp"
+#include "programs/espalier/jobs/typed_options.hpp"
 #include "programs/espalier/report.hpp"
 #include "programs/espalier/scene.hpp"
 #include "programs/espalier/terminal.hpp"
+#include "schedule/admission.hpp"
 
 namespace espalier::cli {
 namespace {
 
-using Changes = std::map<std::string, std::string>;
-
-Result<Changes> changes_in(const Call& call) {
+Result<TypedOptions> changes_in(const Call& call) {
     auto changes = espalier_options_in(call);
     if (!changes) return changes;
     std::vector<std::string> names;
-    for (const auto& spec : job_options()) names.emplace_back(spec.name);
+    for (const auto& option : job_options()) names.emplace_back(option.name);
     const auto dropped = call.value("drop").value_or("");
     for (const auto name : split(dropped, ',')) {
         if (name.empty()) continue;
@@ -35,16 +35,14 @@ Result<Changes> changes_in(const Call& call) {
     return changes;
 }
 
-// Slurm passes no words on from an update, but it does from the test of such a job.
-Error why_refused(const Job& job, const Changes& changes) {
-    auto shape = shape_of(job);
-    for (const auto& [name, value] : changes) shape.options[name] = value;
-    std::erase_if(shape.options, [](const auto& each) { return each.second.empty(); });
-    const auto answer = ask_controller(shape);
-    if (!answer) return answer.error();
-    return {changes.contains("mpi-stack")
-                ? "--mpi-stack: that stack needs other nodes; submit the job again"
-                : "the controller refused the change; its log has the cause"};
+// Slurm passes no words on from an update, so the controller's check is run again here.
+Error why_refused(const Scene& scene, const Job& job, const TypedOptions& changes) {
+    const auto& cluster = *scene.cluster;
+    const auto plain = plain_job_of(job, cluster);
+    const auto update = update_options(cluster, changes, applicant_for(cluster, plain),
+                                       plain.record, plain.spec.exclusive);
+    return update ? Error{"the controller refused the change; its log has the cause"}
+                  : update.error();
 }
 
 Result<Status> run(const Call& call) {
@@ -54,7 +52,9 @@ Result<Status> run(const Call& call) {
     const auto job = load_job(*name);
     if (!job) return tl::unexpected(job.error());
     if (!*job) return no_such_job(*name);
-    if (const auto scene = live_scene(); scene && !scene->runs_espalier) {
+    const auto scene = live_scene();
+    if (!scene) return tl::unexpected(scene.error());
+    if (!scene->report->runs_espalier()) {
         return failure("the controller does not run Espalier; see 'espalier setup'");
     }
     if ((*job)->het_job_id == name->id && !name->component) {
@@ -68,12 +68,12 @@ Result<Status> run(const Call& call) {
             fmt::format("job {} is no longer pending, so its options are settled", name->text));
     }
     if (errno == ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE)
-        return tl::unexpected(why_refused(**job, *changes));
+        return tl::unexpected(why_refused(*scene, **job, *changes));
     if (errno != 0) return slurm_failure("change job " + name->text);
     const auto after = load_job(*name).value_or(nullptr);
     const auto comment = after ? text_of(after->system_comment) : "";
     if (call.json()) {
-        print_json(Record{{"job", name->text}, {"comment", comment}});
+        print_json(Fields{{"job", name->text}, {"comment", comment}});
     } else {
         fmt::print("job {} is changed{}{}\n", name->text, comment.empty() ? "" : "; ",
                    escaped(split(comment, '\n').front()));

@@ -8,7 +8,8 @@
 #include "base/text.hpp"
 #include "conf/reader_support.hpp"
 #include "programs/espalier/jobs/job.hpp"
-#include "programs/espalier/jobs/planning.hpp"
+#include "programs/espalier/jobs/live_load.hpp"
+#include "programs/espalier/jobs/place_text.hpp"
 #include "programs/espalier/map/picture.hpp"
 #include "programs/espalier/terminal.hpp"
 #include "slurm/client/api.h"
@@ -16,32 +17,32 @@
 namespace espalier::cli {
 namespace {
 
-Record as_record(const Tally& tally) {
+Fields as_fields(const Tally& tally) {
     return {{"node_count", tally.nodes}, {"nodes_out_of_service", tally.down_nodes},
             {"cpus", tally.cpus},        {"used_cpus", tally.used},
             {"pool_cpus", tally.pooled}, {"job_nodes", tally.job_nodes},
             {"job_cpus", tally.job}};
 }
 
-Record as_record(const Picture& picture, const Scene& scene) {
+Fields as_fields(const Picture& picture, const Scene& scene) {
     List switches;
-    for (std::size_t at = 0; at < scene.fabric.switches().size(); ++at) {
-        const auto& each = scene.fabric.switches()[at];
+    for (std::size_t at = 0; at < scene.fabric().switches().size(); ++at) {
+        const auto& each = scene.fabric().switches()[at];
         std::vector<std::string> children;
-        for (const auto child : each.children) children.push_back(scene.fabric[child].name);
-        auto record = as_record(picture.branches[at].tally);
-        record.insert(
-            record.begin(),
+        for (const auto child : each.children) children.push_back(scene.fabric()[child].name);
+        auto fields = as_fields(picture.branches[at].tally);
+        fields.insert(
+            fields.begin(),
             {{"name", each.name},
              {"level", each.level},
              {"switches", children},
              {"nodes", children.empty() ? Value(scene.hostlist_of(each.nodes)) : Value()}});
-        switches.emplace_back(std::move(record));
+        switches.emplace_back(std::move(fields));
     }
-    auto record = as_record(picture.total);
-    record.insert(record.end(), {{"job", picture.job.empty() ? Value() : Value(picture.job)},
+    auto fields = as_fields(picture.total);
+    fields.insert(fields.end(), {{"job", picture.job.empty() ? Value() : Value(picture.job)},
                                  {"switches", switches}});
-    return record;
+    return fields;
 }
 
 Result<Picture> picture_with(const JobName& name, const Scene& scene) {
@@ -53,14 +54,14 @@ Result<Picture> picture_with(const JobName& name, const Scene& scene) {
         return failure(
             fmt::format("job {0} has no nodes now; see 'espalier explain {0}'", name.text));
     const auto nodes = nodes_from_indices(job.node_inx);
-    std::vector<std::uint32_t> cpus(scene.specs.size());
+    std::vector<std::uint32_t> cpus(scene.load.nodes.size());
     for (std::uint32_t at = 0; at < nodes.size(); ++at) {
         cpus.at(index_of(nodes[at])) = std::max(1U, esp_cpus_on_nth_node(job.job_resrcs, at));
     }
     auto picture = picture_of(scene, cpus);
     picture.job = name.text;
     picture.title = fmt::format("Job {} ({}): {}", name.text, excerpt(text_of(job.name), 24),
-                                describe_place(scene, nodes));
+                                describe_place(scene, text_of(job.partition), nodes));
     return picture;
 }
 
@@ -82,8 +83,11 @@ Result<Status> run(const Call& call) {
     auto scene = scene_for(call);
     auto picture =
         scene
-            .and_then(
-                [&](Scene& cluster) { return live ? count_members(cluster) : Result<void>{}; })
+            .and_then([&](Scene& shown) {
+                return live && !shown.cluster->policy.pools.empty()
+                           ? add_running_jobs(shown).map([](auto&&) {})
+                           : Result<void>{};
+            })
             .and_then([&] {
                 return call.has("job") ? picture_with(*job, *scene) : picture_of(*scene, {});
             });
@@ -94,7 +98,7 @@ Result<Status> run(const Call& call) {
     }
     const auto path = call.value("svg");
     if (call.json()) {
-        print_json(as_record(*picture, *scene));
+        print_json(as_fields(*picture, *scene));
     } else if (!path) {
         fmt::print("{}\n\n{}", escaped(picture->title), as_text(*picture, *scene, lines));
     }

@@ -2,24 +2,24 @@
 #include "programs/espalier/map/picture.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace espalier::cli {
 namespace {
 
 Tally tally_of(const Scene& scene, NodeId node, std::uint32_t job_cpus) {
-    const auto& load = scene.load[index_of(node)];
-    Tally tally{.nodes = 1, .job_nodes = job_cpus > 0 ? 1U : 0U, .cpus = load.cpus};
-    tally.used = std::min(load.cpus, std::max(load.used_cpus, job_cpus));
+    const auto& load = scene.load.nodes[index_of(node)];
+    const auto cpus = scene.usable_cpus(node);
+    Tally tally{.nodes = 1, .job_nodes = job_cpus > 0 ? 1U : 0U, .cpus = cpus};
+    tally.used = std::min(cpus, std::max(load.used_cpus, job_cpus));
     tally.job = std::min<std::uint64_t>(job_cpus, tally.used);
-    if (const auto* division = scene.plan.division_of(node)) {
+    const auto* division = scene.cluster->plan().division_of(node);
+    if (division != nullptr && scene.cluster->policy.mode != Mode::off) {
+        std::uint64_t held = 0;
         for (const auto& share : division->shares) {
-            tally.pooled += share.cores.size() * scene.specs[index_of(node)].threads_per_core;
+            tally.pooled += share.cores.size() * scene.threads_of(node);
+            held += scene.used_cpus_of(node, share);
         }
-        const auto held =
-            std::accumulate(load.member_cpus.begin(), load.member_cpus.end(), std::uint64_t{0});
-        tally.pool_free =
-            std::min(tally.pooled - std::min(tally.pooled, held), tally.cpus - tally.used);
+        tally.pool_free = std::min(tally.pooled - held, tally.cpus - tally.used);
     }
     if (!load.in_service) {
         tally.down_nodes = 1;
@@ -41,19 +41,20 @@ void Tally::add(const Tally& other) {
 
 Picture picture_of(const Scene& scene, std::span<const std::uint32_t> job_cpus) {
     Picture picture;
-    Branch loose{scene.fabric.empty() ? "all nodes" : "on no switch", 1, {}};
-    picture.nodes.reserve(scene.specs.size());
-    for (const auto& spec : scene.specs) {
-        const auto& tally = picture.nodes.emplace_back(
-            tally_of(scene, spec.id, job_cpus.empty() ? 0 : job_cpus[index_of(spec.id)]));
-        if (scene.name_of(spec.id).empty()) continue;
+    Branch loose{scene.fabric().empty() ? "all nodes" : "on no switch", 1, {}};
+    picture.nodes.reserve(scene.load.nodes.size());
+    for (std::uint32_t at = 0; at < scene.load.nodes.size(); ++at) {
+        const NodeId node{at};
+        const auto& tally =
+            picture.nodes.emplace_back(tally_of(scene, node, job_cpus.empty() ? 0 : job_cpus[at]));
+        if (scene.name_of(node).empty()) continue;
         picture.total.add(tally);
-        if (!scene.fabric.above(spec.id).empty()) continue;
-        loose.nodes.push_back(spec.id);
+        if (!scene.fabric().above(node).empty()) continue;
+        loose.nodes.push_back(node);
         loose.tally.add(tally);
     }
-    std::vector<bool> has_parent(scene.fabric.switches().size());
-    for (const auto& each : scene.fabric.switches()) {
+    std::vector<bool> has_parent(scene.fabric().switches().size());
+    for (const auto& each : scene.fabric().switches()) {
         auto& branch = picture.branches.emplace_back(Branch{each.name, each.level, {}});
         for (const auto node : each.nodes) branch.tally.add(picture.nodes[index_of(node)]);
         if (each.children.empty()) branch.nodes = each.nodes;

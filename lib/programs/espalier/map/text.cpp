@@ -155,7 +155,7 @@ private:
 // As deep as there is room for, and first of all towards the job.
 std::vector<Row> rows_that_fit(const Picture& picture, const Scene& scene, std::size_t lines) {
     TextDrawing drawing(picture, scene);
-    const auto top = std::max(scene.fabric.depth(), 1U) - 1;
+    const auto top = std::max(scene.fabric().depth(), 1U) - 1;
     auto best = drawing.draw(top, top, lines);
     const auto fits = [&](unsigned level, unsigned job_level) {
         auto rows = drawing.draw(level, job_level, lines);
