@@ -58,6 +58,7 @@ class Site:
                            "two": {"debug": half[:2], "special": half[1:]}}[self.pools]
         self.has_database = bool(self.limits or self.preempt_by == "qos")
         self.counts_memory = self.select.endswith("_Memory")
+        self.side_limits, self.more_settings = "", []
 
     def draw_node(self, draw, name, leaf, has_gpus):
         kinds = [[""] * 4] if self.gpus == "plain" else [["a100"] * 4, ["a100", "a100", "v100", "v100"]]
@@ -95,7 +96,8 @@ class Site:
         own = f" SelectTypeParameters={self.partition_select}" * bool(self.partition_select)
         lines = [f"PartitionName=low Nodes=ALL Default=YES {shared} PriorityJobFactor=2",
                  f"PartitionName=high Nodes=ALL {shared} PriorityJobFactor=4 PriorityTier=2",
-                 f"PartitionName=side Nodes={listed(self.side_nodes)} DefaultTime=600 PriorityJobFactor=3{own}",
+                 f"PartitionName=side Nodes={listed(self.side_nodes)} DefaultTime=600 PriorityJobFactor=3{own} "
+                 + self.side_limits,
                  "PartitionName=whole Nodes=ALL DefaultTime=600 PriorityJobFactor=1"]
         if self.pools:
             lines.append(f"PartitionName=one Nodes={listed(self.pool_nodes['special'])} DefaultTime=600 "
@@ -107,7 +109,7 @@ class Site:
                       f"bf_interval={1 if backfill else -1}", *["bf_min_prio_reserve=2"] * bool(self.pools)]
         lines = [f"SchedulerParameters={listed(scheduling)}", "SelectType=select/cons_tres", "GresTypes=gpu",
                  f"SelectTypeParameters={self.select}", "TopologyPlugin=topology/tree", "DefMemPerCPU=300",
-                 f"PriorityType=priority/{self.priority}"]
+                 f"PriorityType=priority/{self.priority}", *self.more_settings]
         if self.priority == "multifactor":
             lines += ["PriorityWeightPartition=10000", *["PriorityWeightQOS=1000"] * self.has_database]
         if self.gpu_defaults:

@@ -23,6 +23,8 @@ from services import KEEPER, Services
 LEAST = {"jobs that started": 5, "jobs that waited": 1, "starts compared on the same nodes": 2,
          "jobs that preempted": 0.1, "members started": 0.3,
          "updates": 0.3, "requeues": 0.1, "restarts": 0.2}
+LEAST_ANSWERS = {"jobs that started": 5, "jobs that waited": 1, "jobs that were refused": 0.3,
+                 "offline place: agreed": 2, "live place: agreed": 5, "explain: agreed": 5}
 
 
 def read_options():
@@ -34,6 +36,9 @@ def read_options():
     parser.add_argument("--jobs", type=int, default=50, help="compared on each site, beside a few batch jobs")
     parser.add_argument("--steps", type=int, default=20, help="operations with a queue and backfill")
     parser.add_argument("--stream", type=int, default=10, help="short jobs, where messages are routed by topology")
+    parser.add_argument("--answers", action="store_true",
+                        help="instead, compare what place and explain say with what the controller does")
+    parser.add_argument("--tell", action="store_true", help="all that happens on every site")
     parser.add_argument("--workers", type=int, default=10, help="sites at a time; they mostly wait for Slurm")
     return parser.parse_args()
 
@@ -51,7 +56,7 @@ class Run:
         options, clusters, folder = self.options, self.clusters.get(), self.services.folder / str(number)
         order = {"seed": options.seed, "number": number, "settings": settings, "release": self.release,
                  "jobs": options.jobs, "steps": options.steps, "stream": options.stream, "folder": str(folder),
-                 "clusters": clusters, "database_port": self.services.database_port}
+                 "answers": options.answers, "clusters": clusters, "database_port": self.services.database_port}
         try:
             return json.loads(subprocess.check_output([*KEEPER, str(os.getpid()), sys.executable, "-BS",
                                                        str(Path(__file__).with_name("world.py")), json.dumps(order)]))
@@ -63,7 +68,7 @@ class Run:
         options = self.options
         return ("docker/toolbox --slurm {}.{:02} python3 -B test/controller/sites/main.py ".format(*self.release)
                 + f"--seed {options.seed} --jobs {options.jobs} --steps {options.steps} --stream {options.stream} "
-                + f"--only {number}")
+                + "--answers " * options.answers + f"--only {number}")
 
     def run_all(self, sites):
         workers = min(self.options.workers, len(sites))
@@ -107,11 +112,12 @@ def main():
             counts.update(report["counts"], faults=len(report["faults"]))
             settings = " ".join(f"{factor}={value}" for factor, value in sites[number].items() if value)
             advice = [settings, f"alone: {run.command_for(number)}"] * bool(report["faults"])
-            tap.tell(f"site {number}", report["faults"] + advice, report["notes"] if options.only else ())
+            notes = report["notes"] if options.only or options.tell else ()
+            tap.tell(f"site {number}", report["faults"] + advice, notes)
     if not options.only:
-        missing = drawing.missing_combinations(sites.values(), release, options.cover)
+        missing = drawing.missing_combinations(sites.values(), release, options.cover) if options.cover else ()
         tap.tell(f"the sites have all combinations of {options.cover} settings", sorted(map(str, missing)))
-        wanted = LEAST | {"flowing jobs started": options.steps / 40}
+        wanted = LEAST_ANSWERS if options.answers else LEAST | {"flowing jobs started": options.steps / 40}
         tap.tell("the run saw enough of everything",
                  [f"too few {name}" for name, least in wanted.items() if counts[name] < least * len(sites)])
     tap.remark(*(f"{name}: {count}" for name, count in sorted(counts.items())))

@@ -12,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
 
+from answers import Answers, add_limits
 from cluster import Cluster
 from configuration import Site
 from flow import Flow
@@ -48,13 +49,26 @@ def reserve(site, cluster):
     return wait_for(lambda: re.findall(shown, cluster.run("scontrol", "show", "reservation")), "the reservation", 0.1)
 
 
+def check_answers(site, cluster, jobs, report, count):
+    answers = Answers(site, cluster, jobs, report)
+    if site.reservation:
+        report.note(f"the reservation: {reserve(site, cluster)}")
+    answers.under_load(count - count // 3)
+    answers.on_idle_site(count // 3)
+    cluster.check_alive()
+
+
 def run(order, report):
     draw = random.Random(f"site {order.seed} {order.number}")
     site, folder = Site(order.settings, draw, tuple(order.release)), Path(order.folder)
+    if order.answers:
+        add_limits(site, draw)
     shared = SimpleNamespace(folder=folder.parent, database_port=order.database_port)
     ours = Cluster(site, folder / "espalier", shared, order.clusters[1], os.environ["ESPALIER_PREFIX"])
     report.note("\n".join([*(site.node_line(node, None) for node in site.nodes.values()), *site.partition_lines(),
                            *site.settings_lines(False), *site.topology_lines(), site.policy()]))
+    if order.answers:
+        return check_answers(site, ours, Jobs(site, draw), report, order.jobs)
     promises = Promises(site, ours)
     stock = Cluster(site, folder / "stock", shared, order.clusters[0], None, promises.withheld())
     report.note(f"the pools' CPUs: {promises.cpus}")
