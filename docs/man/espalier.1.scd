@@ -55,8 +55,13 @@ Draws the fabric with its load and pools. It takes the *OFFLINE OPTIONS*.
 ## explain JOB
 
 For a running job, its placement beside the best on an empty cluster. For a
-pending one, what it waits for, the best on offer now, and what would start it
+pending one, what is in its way, the best on offer now, and what would start it
 sooner. For an ended one, where it ran and any kill for memory.
+
+In the way may be running jobs, a limit of its partition, QOS or association, a
+licence, a reservation, a dependency, a hold, nodes out of service, or a job
+ahead in the queue. Each is named with its figures. Where only Slurm can judge
+whether the job fits, a line *unsure* says why.
 
 ## update JOB
 
@@ -68,10 +73,13 @@ Changes a pending job's *espalier-options*(7), keeping its place in the queue.
 ## place
 
 Says where a job would go. It takes *espalier-options*(7), the *OFFLINE OPTIONS*,
-and these of *sbatch*(1): *-N*, *-n*, *-c*, *--ntasks-per-node*,
-*--threads-per-core*, *--mem*, *--mem-per-cpu*, *-G*, *--gpus-per-node*,
-*--gpus-per-task*, *--gres*, *-C*, *-w*, *-x*, *--exclusive*, *--use-min-nodes*,
-*-p*, *-q*, *-A*, *--reservation* and *-t*.
+and the options of *sbatch*(1). Those that do not bear on where a job goes are
+ignored; *--clusters*, *--cluster-constraint*, *--uid* and *--gid* are refused.
+
+On a running cluster the controller answers, and any licence or limit that the
+job would wait for is named. Offline, the answer follows slurm.conf's nodes,
+GPUs, licences and partitions, and the policy. For a job that would be refused,
+or could never fit, the exit status is 1.
 
 ## pools
 
