@@ -22,13 +22,22 @@ constexpr std::size_t max_messages = 4 * Findings::max_kept;
 constexpr std::array harmless{"defunct",  "deprecated", "ignor",      "more than once",
                               "obsolete", "reset",      "is too high"};
 
-// These only sum up what was logged before them.
-constexpr std::array summaries{"unable to process configuration file", "could not open/read/parse",
-                               "error opening/reading", "something wrong with opening/reading",
-                               "\"include\" failed"};
+// These only sum up what was logged before them, or what is found without them.
+constexpr std::array summaries{"unable to process configuration file",
+                               "could not open/read/parse",
+                               "error opening/reading",
+                               "something wrong with opening/reading",
+                               "\"include\" failed",
+                               "cannot find topo plugin",
+                               "cannot create topo context",
+                               "couldn't find the specified plugin name"};
 
 bool has_any(std::string_view text, std::span<const char* const> parts) {
     return std::ranges::any_of(parts, [&](const char* part) { return text.find(part) != npos; });
+}
+
+bool is_harmless(std::string_view message) {
+    return has_any(message, harmless) && !message.starts_with("invalid user");  // ends in "ignored"
 }
 
 bool is_word_character(unsigned char c) {
@@ -51,6 +60,13 @@ std::optional<std::string_view> after(std::string_view text, std::string_view st
     const auto at = text.find(start);
     if (at == npos) return std::nullopt;
     return text.substr(at + start.size());
+}
+
+std::optional<std::string_view> repeated_node_in(std::string_view message) {
+    auto rest = after(message, "Duplicated NodeName ");
+    if (!rest) rest = after(message, "Duplicated NodeHostName ");
+    if (!rest) return std::nullopt;
+    return rest->substr(0, rest->find(' '));
 }
 
 // How much a message, in lower case, has of a line. A key with its value counts most, and a short
@@ -112,7 +128,7 @@ private:
             const auto plain = lowercase(text);
             if (has_any(plain, summaries)) continue;
             const bool is_grave = level == LoggedLine::Level::fatal ||
-                                  (level == LoggedLine::Level::error && !has_any(plain, harmless));
+                                  (level == LoggedLine::Level::error && !is_harmless(plain));
             const bool stops = is_grave && !reading.accepted;
             const auto where = line_for(text, at + 1 < log.size() ? log[at + 1].text : "");
             if (!where && stops) {
@@ -172,8 +188,8 @@ private:
                     return line.where;
             }
         }
-        if (const auto name = after(message, "Duplicated NodeHostName ")) {
-            const auto node = file_.node_lines.find(name->substr(0, name->find(' ')));
+        if (const auto name = repeated_node_in(message)) {
+            const auto node = file_.node_lines.find(*name);
             if (node != file_.node_lines.end()) return node->second;
         }
         return likeliest_line(message);
@@ -199,7 +215,10 @@ private:
     }
 
     std::string remedy_for_key(std::string_view key) const {
-        const auto* meant = nearest_choice(key, keys_);
+        // Those within a node's or a partition's line are others, which Slurm does not list.
+        const bool starts_a_line = std::ranges::any_of(
+            file_.lines, [&](const ConfLine& line) { return line.settings[0].key == key; });
+        const auto* meant = starts_a_line ? nearest_choice(key, keys_) : nullptr;
         if (meant == nullptr || lowercase(*meant) == lowercase(key)) return "correct or remove it";
         return fmt::format("remove it, or did you mean '{}'?", *meant);
     }
@@ -214,9 +233,9 @@ private:
                 "Slurm cannot read '{}'; correct it, or give a setting a line of its own",
                 excerpt(unread->rest));
         }
-        if (const auto name = after(text, "Duplicated NodeHostName ")) {
+        if (const auto name = repeated_node_in(text)) {
             return fmt::format("node {} is defined twice; keep it on one NodeName line",
-                               excerpt(name->substr(0, name->find(' '))));
+                               excerpt(*name));
         }
         while (text.ends_with('.') || text.ends_with('!')) text.remove_suffix(1);
         return fmt::format("{} {} \"{}\"; correct that", daemon_, stops ? "stops with" : "logs",

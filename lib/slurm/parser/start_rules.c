@@ -109,7 +109,7 @@ static bool is_weight(const char* item) {
     strtod(value + 1, &unit);
     const bool is_known = slurm_with_slurmdbd() ? is_tres(resource) : is_built_in_tres(resource);
     xfree(resource);
-    return is_known && (!*unit || get_unit_type(*unit) != SLURM_ERROR);
+    return is_known && (!*unit || strchr("KMGTP", toupper((unsigned char)*unit)));
 }
 
 void esp_check_weights(const char* key, const char* name, const char* weights) {
