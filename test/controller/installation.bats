@@ -46,6 +46,20 @@ refuses_to_start_without() {
     run -1 grep -v "^$CLUSTER/elsewhere/" <<<"$mapped"
 }
 
+@test "a moved command finds its own parser, and says so if that is gone" {
+    partition wide 'Nodes=n[1-3]'
+    site '[8 8]'
+    cp -a "$ESPALIER_PREFIX" 'moved here'
+    ln -s 'moved here/bin/espalier' link
+    run -1 ./link check
+    contains "$output" 'error: partition wide names n3'
+    for part in libespalier-parser.so espalier-parser; do
+        rm "moved here/lib/espalier/$part"
+        run ./link check
+        matches "$output" "warning: only the syntax of this file was checked: .*$part"
+    done
+}
+
 # bats test_tags=unsanitized
 @test "each plugin exports only what Slurm looks up" {
     command -v nm >/dev/null || skip "nm is not installed"

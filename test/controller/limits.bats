@@ -39,6 +39,20 @@ repeated() { python3 -c 'import sys; print(sys.argv[1] * int(sys.argv[2]), end="
     refuses 'includes itself' check --topology self.conf
 }
 
+@test "a topology.yaml or slurm.conf that is too large or too deep, or expands too far" {
+    repeated $'# nothing\n' 2000000 >large.yaml
+    refuses '16 MiB' check --topology large.yaml
+    repeated '[' 500000 >deep.yaml
+    refuses 'not YAML' check --topology deep.yaml
+    { echo "- &t {topology: t, tree: {switches: [{switch: s, nodes: 'n[1-60000]x[1-99]'}]}}" &&
+        repeated $'- *t\n' 9000; } >aliases.yaml
+    refuses 1000000 map --topology aliases.yaml
+    echo 'NodeName=n[1-60000]x[1-60000]' >slurm.conf
+    refuses 'more than 1000000 nodes' check
+    echo 'Include slurm.conf' >slurm.conf
+    refuses 'includes itself' check
+}
+
 @test "a dump of ibnetdiscover that is too large, or endless" {
     truncate -s 300M large.txt
     refuses '256 MiB' import ibnetdiscover large.txt
