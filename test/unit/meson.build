@@ -12,6 +12,6 @@ endif
 
 unit_test = declare_dependency(include_directories: '.', dependencies: [catch, catch_main])
 
-foreach suite : ['enforce', 'job', 'policy', 'reserve', 'schedule', 'topology']
+foreach suite : ['conf', 'enforce', 'job', 'policy', 'reserve', 'schedule', 'topology']
   subdir(suite)
 endforeach
