@@ -7,7 +7,9 @@
 #include "base/suggest.hpp"
 #include "conf/ibnetdiscover.hpp"
 #include "conf/import.hpp"
+#include "conf/parser_findings.hpp"
 #include "conf/topology_conf.hpp"
+#include "conf/topology_yaml.hpp"
 #include "job/options.hpp"
 #include "job/record.hpp"
 #include "policy/policy.hpp"
@@ -38,7 +40,8 @@ ReaderSupport files_of(std::string_view text) {
                 return std::move(*names);
             },
             .compress = cli::compress_hostlist,
-            .suggest = suggest};
+            .suggest = suggest,
+            .count = cli::count_in_hostlist};
 }
 
 const Inventory& small_cluster() {
@@ -77,6 +80,24 @@ void topology(std::string_view text) {
     if (file.findings.errors() == 0) require(Fabric::build(file.switches).has_value());
 }
 
+void topology_yaml(std::string_view text) {
+    looks_like_yaml(text);
+    const auto file = read_topology_yaml("topology.yaml", files_of(text));
+    if (file.findings.errors() > 0) return;
+    for (const auto& each : file.topologies) require(Fabric::build(each.tree.switches).has_value());
+}
+
+// The file, and from the first NUL on what Slurm's parser says of it.
+void slurm_conf(std::string_view text) {
+    const auto file = text.substr(0, text.find('\0'));
+    const auto conf = read_slurm_conf("slurm.conf", files_of(file));
+    portable_text(conf, "/plugins", [](const ConfLine&) { return false; });
+    const auto answer = read_parser_answer(text.substr(file.size()));
+    findings_of_rules(conf, answer);
+    const auto findings = findings_of_readings(conf, answer.readings, "slurmctld", {"KillWait"});
+    require((findings.errors() == 0) == std::ranges::all_of(answer.readings, &Reading::accepted));
+}
+
 void ibnetdiscover(std::string_view text) {
     if (const auto devices = read_ibnetdiscover(text, "dump"))
         import_fabric(*devices, {}, files_of(""));
@@ -86,12 +107,12 @@ void ibnetdiscover(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     static const char* const name = std::getenv("ESPALIER_FUZZ");
-    static const auto parser = std::map<std::string, void (*)(std::string_view)>{
-        {"options", options},
-        {"policy", policy},
-        {"topology", topology},
-        {"ibnetdiscover",
-         ibnetdiscover}}.at(name != nullptr ? name : "");
+    static const auto parser =
+        std::map<std::string, void (*)(std::string_view)>{
+            {"options", options},       {"policy", policy},
+            {"topology", topology},     {"topology-yaml", topology_yaml},
+            {"slurm-conf", slurm_conf}, {"ibnetdiscover", ibnetdiscover}}
+            .at(name != nullptr ? name : "");
     parser({data, size});
     return 0;
 }
