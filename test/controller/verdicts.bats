@@ -116,7 +116,7 @@ NodeName=DEFAULT State=IDLE RealMemory=4000 Sockets=2 CoresPerSocket=2 ThreadsPe
 NodeName=b[8-10] NodeAddr=127.0.0.1,127.0.0.1,127.0.0.1 CPUs=8 Features=fast,ib CpuSpecList=0-1
 NodeName=a[1-2] NodeAddr=127.0.0.1,127.0.0.1 CPUs=4 Features=faster
 NodeName=c1 NodeAddr=127.0.0.1 CoresPerSocket=3 ThreadsPerCore=1 Features=fast
-NodeName=d1 NodeAddr=127.0.0.1
+NodeName=d1 NodeAddr=127.0.0.1 State=DOWN
 NodeSet=quick Feature=fast
 NodeSet=ends Nodes=a1,c1
 PartitionName=DEFAULT Nodes=quick
