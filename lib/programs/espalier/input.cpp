@@ -13,6 +13,7 @@
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/terminal.hpp"
 #include "slurm/client/api.h"
+#include "slurm/client/files.h"
 
 namespace espalier::cli {
 namespace {
@@ -73,8 +74,8 @@ const ReaderSupport& reader_support() {
         .count = count_in_hostlist,
         .includes_from_top_folder = ESP_INCLUDES_FROM_TOP_FOLDER != 0,
         .max_switch_name = ESP_MAX_SWITCH_NAME,
-        .switches_may_be_empty = ESP_SEVERAL_TOPOLOGIES,
-        .needs_a_switch = ESP_SEVERAL_TOPOLOGIES};
+        .switches_may_be_empty = esp_reads_topology_yaml(),
+        .needs_a_switch = esp_reads_topology_yaml()};
     return support;
 }
 
@@ -97,7 +98,7 @@ Result<std::filesystem::path> find_slurm_conf() {
 std::optional<std::filesystem::path> topology_yaml_in(const std::filesystem::path& folder) {
     auto path = folder / "topology.yaml";
     std::error_code missing;
-    if (!ESP_SEVERAL_TOPOLOGIES || !std::filesystem::exists(path, missing)) return std::nullopt;
+    if (!esp_reads_topology_yaml() || !std::filesystem::exists(path, missing)) return std::nullopt;
     return path;
 }
 

@@ -178,7 +178,7 @@ OfflineCluster cluster_of(const ParserAnswer& answer, const ConfFile& conf) {
         parameter(settings.text("sched_params"), "bf_min_prio_reserve=").value_or(0);
     facts.priorities_are_flat = has_flag(settings.text("priority_type"), "multifactor") &&
                                 settings.number("priorities_have_weights") == 0;
-    facts.range_stays_light = ESP_RANGE_STAYS_LIGHT;
+    facts.range_stays_light = esp_range_grows_lightly();
     facts.slurm = rules_of(settings);
 
     auto [names, topologies] = topologies_of(answer, inventory);

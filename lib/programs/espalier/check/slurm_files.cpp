@@ -12,7 +12,7 @@
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/parsed_cluster.hpp"
 #include "programs/espalier/version.hpp"
-#include "slurm/client/api.h"
+#include "slurm/client/files.h"
 
 namespace espalier::cli {
 namespace {
@@ -44,7 +44,7 @@ std::optional<std::string> why_not_loaded(const std::string& type, const std::st
     for (const auto folder : split(folders, ':')) {
         const auto file = fs::path(folder) / name;
         const auto built = plugin_version(file);
-        if (built == SLURM_VERSION_NUMBER) return std::nullopt;
+        if (built && esp_loads_plugin_built_for(*built)) return std::nullopt;
         if (!built || cause) continue;
         cause = fmt::format("{} was built for Slurm {}; rebuild it for this one", file.native(),
                             slurm_version_text(*built));

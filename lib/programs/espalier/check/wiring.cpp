@@ -11,6 +11,7 @@
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/version.hpp"
 #include "slurm/client/api.h"
+#include "slurm/client/files.h"
 
 namespace espalier::cli {
 namespace {
@@ -140,8 +141,8 @@ private:
 
     void check_versions() {
         std::vector files{"select_cons_tres.so", "job_submit_espalier.so"};
-        if (ESP_HOOK_IN_TOPOLOGY)
-            files.insert(files.end(), {"topology_tree.so", "topology_" ESP_PLAIN_TOPOLOGY ".so"});
+        if (const auto* plain = esp_plain_topology_shadow())
+            files.insert(files.end(), {"topology_tree.so", plain});
         for (const auto* name : files) {
             if (!check_version(ours_ / name, conf_["PluginDir"].where, UINT32_MAX)) return;
         }
