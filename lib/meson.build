@@ -1,4 +1,5 @@
 lib_include = include_directories('.')
+standard_headers = meson.current_source_dir() / 'base/precompiled/standard.hpp'
 
 foreach part : ['base', 'topology', 'conf', 'reserve', 'mpi', 'job', 'policy', 'schedule', 'enforce',
                 'slurm', 'programs']

@@ -25,7 +25,9 @@ open_sandbox() {
     mkdir -p "$checkout/.cache/slurm-$1"
     build_flags=(--volume "$checkout/.cache/slurm-$1:/build" --env "ESPALIER_IMAGE=$image")
     if [[ -d ${CCACHE_DIR-} ]]; then
-        build_flags+=(--volume "$(realpath "$CCACHE_DIR"):/ccache" --env CCACHE_DIR=/ccache)
+        # Without this sloppiness, ccache keeps nothing that is compiled with a precompiled header.
+        build_flags+=(--volume "$(realpath "$CCACHE_DIR"):/ccache" --env CCACHE_DIR=/ccache
+            --env "CCACHE_SLOPPINESS=pch_defines,time_macros")
     else
         build_flags+=(--env CCACHE_DISABLE=1)
     fi

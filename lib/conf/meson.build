@@ -3,6 +3,7 @@ conf_library = static_library('espalier-conf',
   'parser_answer.cpp', 'parser_findings.cpp', 'topology_conf.cpp', 'topology_yaml.cpp',
   'tree_checks.cpp',
   include_directories: lib_include,
+  cpp_pch: standard_headers,
   dependencies: [fmt, yaml],
   pic: true)
 

@@ -2,5 +2,6 @@ job_library = static_library('espalier-job',
   'comment.cpp', 'memory_facts.cpp', 'memory_options.cpp', 'options.cpp',
   'placement_options.cpp', 'record.cpp', 'span.cpp', 'wait.cpp',
   include_directories: lib_include,
+  cpp_pch: standard_headers,
   dependencies: fmt,
   pic: true)

@@ -2,6 +2,7 @@ schedule_library = static_library('espalier-schedule',
   'admission.cpp', 'best_trial.cpp', 'cluster.cpp', 'confinement.cpp', 'fit.cpp', 'job_spec.cpp',
   'restriction.cpp', 'room.cpp', 'sharing.cpp', 'span_wait.cpp', 'terms.cpp',
   include_directories: lib_include,
+  cpp_pch: standard_headers,
   dependencies: policy_dep,
   pic: true)
 

@@ -3,6 +3,7 @@ topology_lib = shared_library('espalier-topology',
   'score.cpp', 'shortfall.cpp', 'solver.cpp',
   'subtree_search.cpp', 'switch_budget.cpp', 'switch_search.cpp', 'walk.cpp',
   include_directories: lib_include,
+  cpp_pch: standard_headers,
   dependencies: fmt,
   # The search's inner loops want vectorising, which -O2 does not do for them.
   cpp_args: ['-ftree-vectorize'],

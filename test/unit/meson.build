@@ -11,6 +11,7 @@ else
 endif
 
 unit_test = declare_dependency(include_directories: '.', dependencies: [catch, catch_main])
+test_headers = meson.current_source_dir() / 'precompiled/tests.hpp'
 
 foreach suite : ['conf', 'enforce', 'job', 'policy', 'reserve', 'schedule', 'topology']
   subdir(suite)

@@ -32,6 +32,7 @@ cli_library = static_library('espalier-cli',
   'site_policy.cpp', 'terminal.cpp', 'version.cpp',
   cpp_args: ['-DESPALIER_VERSION="@0@"'.format(meson.project_version()),
              '-DESPALIER_PLUGINS_FROM_BIN="@0@"'.format(libdir_from_bindir / 'espalier')],
+  cpp_pch: standard_headers,
   link_with: process_library,
   dependencies: cli_dependencies,
   override_options: ['optimization=1', 'debug=false'])

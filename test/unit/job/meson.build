@@ -3,4 +3,5 @@ test('job', executable('job-test',
   'record_test.cpp',
   'span_test.cpp',
   dependencies: [policy_dep, unit_test],
+  cpp_pch: test_headers,
   override_options: ['optimization=0', 'debug=false']))

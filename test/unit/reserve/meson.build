@@ -7,5 +7,6 @@ test('reserve', executable('reserve-test',
   'selection_test.cpp',
   cpp_args: '-DEXAMPLES="@0@"'.format(meson.project_source_root() / 'config/examples'),
   dependencies: [policy_dep, dependency('hwloc'), unit_test],
+  cpp_pch: test_headers,
   override_options: ['optimization=0', 'debug=false']),
   timeout: 120)

@@ -8,6 +8,7 @@ test('schedule', executable('schedule-test',
   'span_wait_test.cpp',
   'terms_test.cpp',
   dependencies: [schedule_dep, unit_test],
+  cpp_pch: test_headers,
   override_options: ['optimization=0', 'debug=false']))
 
 test('prediction', executable('prediction-test',
