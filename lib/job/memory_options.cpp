@@ -52,7 +52,7 @@ Result<OnOom> parse_on_oom(std::string_view text) {
 }
 
 std::string_view format_on_oom(OnOom what) {
-return name_of(what);
+    return name_of(what);
 }
 
 Result<MemoryWarning> parse_memory_warning(std::string_view text) {

@@ -14,11 +14,17 @@ namespace {
 
 using enum JobOption::Concern;
 
-std::string as_typed(const std::string& value) { return value; }
-std::string as_flag(bool) { return ""; }
+std::string as_typed(const std::string& value) {
+    return value;
+}
+std::string as_flag(bool) {
+    return "";
+}
 
 template <typename T>
-const T& value_in(const T& member) { return member; }
+const T& value_in(const T& member) {
+    return member;
+}
 
 template <typename T>
 const T& value_in(const std::optional<T>& member) {
@@ -29,9 +35,10 @@ const T& value_in(const std::optional<T>& member) {
 // or false in a job without the option.
 template <auto parse, auto format, auto... path>
 constexpr JobOption::Field field() {
-    return {.read = [](std::string_view value, const LevelNames*, JobRecord& record) {
-                return parse(value).map([&](auto parsed) { (record.*....*path) = parsed; });
-            },
+    return {.read =
+                [](std::string_view value, const LevelNames*, JobRecord& record) {
+                    return parse(value).map([&](auto parsed) { (record.*....*path) = parsed; });
+                },
             .show = [](const JobRecord& record, const LevelNames&) -> std::optional<std::string> {
                 const auto& member = (record.*....*path);
                 if (member == std::remove_cvref_t<decltype(member)>{}) return std::nullopt;
@@ -86,28 +93,31 @@ constexpr std::array options{
               .concern = placement,
               .field = field<parse_among, as_typed, &JobRecord::among>(),
               .saved_as = "among"},
-    JobOption{.name = "on-oom",
-              .argument = "task|step|job",
-              .usage = "what ends when the kernel kills a process for memory: only that process, "
-                       "its step, or the whole job as OUT_OF_MEMORY",
-              .concern = memory,
-              .field = field<parse_on_oom, format_on_oom, &JobRecord::memory, &MemoryOptions::on_oom>(),
-              .saved_as = "on_oom"},
+    JobOption{
+        .name = "on-oom",
+        .argument = "task|step|job",
+        .usage = "what ends when the kernel kills a process for memory: only that process, "
+                 "its step, or the whole job as OUT_OF_MEMORY",
+        .concern = memory,
+        .field = field<parse_on_oom, format_on_oom, &JobRecord::memory, &MemoryOptions::on_oom>(),
+        .saved_as = "on_oom"},
     JobOption{.name = "mem-warn",
               .argument = "PERCENT[:SIGNAL]",
               .usage = "warn once for each node on which the job reaches PERCENT of its memory, "
                        "and send SIGNAL there; none: do not warn",
               .concern = memory,
-              .field = field<parse_memory_warning, format_memory_warning, &JobRecord::memory, &MemoryOptions::warning>(),
+              .field = field<parse_memory_warning, format_memory_warning, &JobRecord::memory,
+                             &MemoryOptions::warning>(),
               .saved_as = "mem_warn"},
-    JobOption{.name = "mem-report",
-              .argument = "yes|no",
-              .usage = "at the end, print each node's peak memory beside the request",
-              .concern = memory,
-              .field = field<parse_memory_report, as_flag, &JobRecord::memory, &MemoryOptions::report>(),
-              .saved_as = "mem_report",
-              .value_is_optional = true,
-              .saved_without_value = "1"},
+    JobOption{
+        .name = "mem-report",
+        .argument = "yes|no",
+        .usage = "at the end, print each node's peak memory beside the request",
+        .concern = memory,
+        .field = field<parse_memory_report, as_flag, &JobRecord::memory, &MemoryOptions::report>(),
+        .saved_as = "mem_report",
+        .value_is_optional = true,
+        .saved_without_value = "1"},
     JobOption{.name = mpi_stack_option,
               .argument = "NAME",
               .usage = "set up the job for this one of the site's MPI stacks, so that srun and "
@@ -163,6 +173,5 @@ std::string option_variable(std::string_view name) {
     std::ranges::replace(variable, '-', '_');
     return variable;
 }
-
 
 }  // namespace espalier

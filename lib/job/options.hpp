@@ -6,8 +6,6 @@
 
 #include "job/record.hpp"
 
-
-
 namespace espalier {
 
 // An option that Espalier adds to sbatch, salloc and srun. All code that declares, checks, saves,

@@ -63,5 +63,4 @@ Result<std::string> parse_among(std::string_view text) {
     return std::string(text);
 }
 
-
 }  // namespace espalier

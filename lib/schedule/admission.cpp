@@ -23,7 +23,8 @@ Result<void> check_containment(const Cluster& cluster, const TypedOptions& typed
 }
 
 // The stack's own name. Its constraint became part of the job's at submission, so it cannot change.
-Result<std::string> changed_stack(const MpiRules& rules, std::string_view from, std::string_view to) {
+Result<std::string> changed_stack(const MpiRules& rules, std::string_view from,
+                                  std::string_view to) {
     if (to.empty()) return "";
     const auto* before = find_stack(rules, from).value_or(nullptr);
     return find_stack(rules, to).and_then([&](const MpiStack* after) -> Result<std::string> {
@@ -44,7 +45,9 @@ Result<void> admit_options(const Cluster& cluster, const TypedOptions& typed, co
     auto wanted = record;
     if (auto done = read_options(typed, levels, wanted); !done) return done;
     if (wanted.span && typed.contains(span_option)) {
-        if (auto done = check_span_level(*wanted.span, cluster.deepest_fabric(job.partitions), levels); !done)
+        if (auto done =
+                check_span_level(*wanted.span, cluster.deepest_fabric(job.partitions), levels);
+            !done)
             return done;
     }
     if (wanted.whole_nodes && wanted.whole_nodes->fill &&
@@ -71,8 +74,8 @@ Result<Update> update_options(const Cluster& cluster, const TypedOptions& change
         if (!stack) return tl::unexpected(stack.error());
         record.mpi_stack = *stack;
     }
-    const bool gives_up = before.whole_nodes && !record.whole_nodes &&
-                          !std::exchange(record.also_exclusive, false);
+    const bool gives_up =
+        before.whole_nodes && !record.whole_nodes && !std::exchange(record.also_exclusive, false);
     if (record.whole_nodes && !before.whole_nodes) record.also_exclusive = is_exclusive;
     const auto spec_after = [&](const Terms& terms) {
         auto spec = job.spec(terms);
@@ -80,7 +83,8 @@ Result<Update> update_options(const Cluster& cluster, const TypedOptions& change
         return spec;
     };
     return check_fit(cluster, record, {.partitions = job.partitions, .spec = spec_after})
-        .map([&](const Fit&) { return Update{.record = record, .gives_up_whole_nodes = gives_up}; });
+        .map(
+            [&](const Fit&) { return Update{.record = record, .gives_up_whole_nodes = gives_up}; });
 }
 
 }  // namespace espalier

@@ -64,7 +64,8 @@ Outcome BestTrial::with_best_claim(const Trial& trial) {
 Outcome BestTrial::anywhere_or_inside_pool(const Trial& trial) {
     const auto anywhere = claiming(ways_.claim, trial);
     const bool waits = trial.question == Question::start_when && anywhere.start > now();
-    if (trial.question == Question::start_ever || (anywhere.fits && anywhere.victims == 0 && !waits))
+    if (trial.question == Question::start_ever ||
+        (anywhere.fits && anywhere.victims == 0 && !waits))
         return anywhere;
     auto at_once = trial;
     at_once.may_preempt = false;

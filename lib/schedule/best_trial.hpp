@@ -3,8 +3,6 @@
 
 #include "schedule/terms.hpp"
 
-
-
 namespace espalier {
 
 // The ways in which one job may start.

@@ -14,7 +14,8 @@ namespace espalier {
 namespace {
 
 // One for each QOS that the job asks for, without repeats.
-std::vector<tl::expected<Membership, std::string>> memberships(const Terms& terms, const JobSpec& job) {
+std::vector<tl::expected<Membership, std::string>> memberships(const Terms& terms,
+                                                               const JobSpec& job) {
     std::vector<tl::expected<Membership, std::string>> found;
     for (const auto qos : split(job.qos, ',')) {
         auto pool = terms.membership(job, qos);
@@ -75,7 +76,8 @@ private:
     std::optional<Fit> on_first_nodes(const NodeNeeds& needs, const Request& request) const {
         if (is_confined_ || !job_.required.empty() || restriction_.allowed) return std::nullopt;
         const auto all = terms_.cluster().nodes_in(terms_.partition()).size();
-        for (std::size_t count = std::max(request.min_nodes, 1 + request.cpus / 32); count < all; count *= 3) {
+        for (std::size_t count = std::max(request.min_nodes, 1 + request.cpus / 32); count < all;
+             count *= 3) {
             const auto few = nodes_for(terms_, job_, count);
             if (!could_hold(restricted(few, restriction_), needs, request)) continue;
             const auto fit = fit_on(few);
@@ -105,7 +107,8 @@ bool has_node_without(const Cluster& cluster, const Applicant& job, std::size_t 
     return std::ranges::any_of(job.partitions, [&](const std::string& partition) {
         return std::ranges::any_of(cluster.nodes_in(partition), [&](NodeId node) {
             const auto* division = cluster.plan().division_of(node);
-            return division == nullptr || std::ranges::count(division->shares, pool, &Share::pool) == 0;
+            return division == nullptr ||
+                   std::ranges::count(division->shares, pool, &Share::pool) == 0;
         });
     });
 }
@@ -142,21 +145,26 @@ std::string sharing_notice(const Cluster& cluster, const JobRecord& record, cons
     const auto& pool = cluster.policy.pools[*fit.may_share];
     const auto cores = fmt::format("{} core{}", pool.cores, pool.cores == 1 ? "" : "s");
     if (fit.inside) {
-        return fmt::format("the job gets only the {} of pool {} on each node, and other jobs may share the nodes",
-                           cores, pool.name);
+        return fmt::format(
+            "the job gets only the {} of pool {} on each node, and other jobs may share the nodes",
+            cores, pool.name);
     }
-    const bool can_avoid = has_node_without(cluster, job, *fit.may_share) &&
-                           would_fit_strictly(cluster, record, job);
-    return fmt::format("pool {} keeps {} on each of its nodes, so its jobs may share them with this one{}",
-                       pool.name, cores, can_avoid ? "; --whole-nodes=strict avoids such nodes" : "");
+    const bool can_avoid =
+        has_node_without(cluster, job, *fit.may_share) && would_fit_strictly(cluster, record, job);
+    return fmt::format(
+        "pool {} keeps {} on each of its nodes, so its jobs may share them with this one{}",
+        pool.name, cores, can_avoid ? "; --whole-nodes=strict avoids such nodes" : "");
 }
 
-std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction& restriction, Claim claim) {
+std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction& restriction,
+                      Claim claim) {
     if (!hides_anything(terms, restriction)) return "the job does not fit within its span";
     const auto least = claim == Claim::whole_nodes ? without_default_memory(job) : job;
     const auto nodes = nodes_for(terms, least);
     // A comment has room for the cause, but not for the remedy.
-    if (const auto fit = check_pool_fit(nodes, node_needs(least), least_request(least), restriction); !fit)
+    if (const auto fit =
+            check_pool_fit(nodes, node_needs(least), least_request(least), restriction);
+        !fit)
         return std::string(split(fit.error().message, ';').front());
     return "the job does not fit " + describe(restriction, nodes) +
            (lasting_limit(terms.span()) != unlimited ? " within its span" : "");

@@ -31,6 +31,7 @@ std::string sharing_notice(const Cluster& cluster, const JobRecord& record, cons
                            const Fit& fit);
 
 // For the comment of a queued job that Slurm could place, but not on these terms.
-std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction& restriction, Claim claim);
+std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction& restriction,
+                      Claim claim);
 
 }  // namespace espalier

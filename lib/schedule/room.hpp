@@ -16,5 +16,4 @@ bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const R
 Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& needs,
                             const Request& request, const Restriction& restriction);
 
-
 }  // namespace espalier

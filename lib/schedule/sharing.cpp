@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schedule/sharing.hpp"
 
-
-
 namespace espalier {
 
 Sharing sharing_for_run(SlurmSharing job, Grant grant) {
@@ -15,6 +13,5 @@ Sharing sharing_for_run(SlurmSharing job, Grant grant) {
     const bool lacking = grant.whole_nodes && !(job.exclusive && job.keeps_others_out);
     return {.change = lacking ? to_exclusive : none, .closed = lacking};
 }
-
 
 }  // namespace espalier

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-
-
 // How Slurm must see a job while it runs, so that it shares its nodes with the right jobs.
 
 namespace espalier {
@@ -26,6 +24,5 @@ struct Sharing {
 };
 
 Sharing sharing_for_run(SlurmSharing job, Grant grant);
-
 
 }  // namespace espalier

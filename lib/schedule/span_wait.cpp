@@ -10,7 +10,10 @@ namespace {
 class SpanDecision {
 public:
     SpanDecision(const SpanQuery& query, Trials& trials)
-        : query_(query), trials_(trials), now_(trials.now()), verdict_{.wait_began = query.wait_began} {}
+        : query_(query),
+          trials_(trials),
+          now_(trials.now()),
+          verdict_{.wait_began = query.wait_began} {}
 
     SpanVerdict decide() && {
         verdict_.fits = fits();
@@ -53,7 +56,8 @@ private:
         auto loose = trials_.run({.question = Question::start_now, .may_preempt = false});
         const bool must_preempt = !loose.fits && query_.can_preempt;
         if (must_preempt) loose = trials_.run({.question = Question::start_now});
-        if (!loose.fits || loose.level <= limit_) return {.is_within_span = loose.fits, .loose = loose};
+        if (!loose.fits || loose.level <= limit_)
+            return {.is_within_span = loose.fits, .loose = loose};
         const auto tight = trials_.run({.question = Question::start_now,
                                         .max_level = limit_,
                                         .may_preempt = must_preempt,
@@ -76,9 +80,10 @@ private:
     void hold_back(unsigned level_now) {
         if (query_.span.wait) verdict_.wait_began = verdict_.wait_began.value_or(now_);
         verdict_.wake_at = lapse();
-        verdict_.waiting = {.level = limit_,
-                            .level_now = level_now == unlimited ? std::nullopt : std::optional(level_now),
-                            .until = lapse()};
+        verdict_.waiting = {
+            .level = limit_,
+            .level_now = level_now == unlimited ? std::nullopt : std::optional(level_now),
+            .until = lapse()};
     }
 
     // The job starts when its span can be met or when it lapses, whichever comes first.
@@ -87,7 +92,8 @@ private:
         const auto loose = trials_.run({.question = Question::start_when});
         if (!loose.fits) return false;
         if (loose.level <= limit_ && (may_preempt || loose.victims == 0)) return true;
-        const auto tight = trials_.run({.question = Question::start_when, .max_level = limit_, .may_preempt = may_preempt});
+        const auto tight = trials_.run(
+            {.question = Question::start_when, .max_level = limit_, .may_preempt = may_preempt});
         now_ = trials_.now();  // not before the stamp of a start "now"
         if (tight.fits && tight.start <= now_) return true;
         if (loose.start <= now_ && query_.is_backfill) hold_back(loose.level);
@@ -95,10 +101,10 @@ private:
         return plan_for_span_or_lapse(tight, loose, query_.span.wait->count());
     }
 
-    // Backfill's _attempt_backfill() keeps later jobs off the nodes of our answer, and off no others.
-    // If we answered with nodes within the span that come free in an hour, later jobs would take
-    // every other node as it came free. The span would then never be the only thing in the job's
-    // way, its wait would never begin, and it would be delayed by far more than that wait.
+    // Backfill's _attempt_backfill() keeps later jobs off the nodes of our answer, and off no
+    // others. If we answered with nodes within the span that come free in an hour, later jobs would
+    // take every other node as it came free. The span would then never be the only thing in the
+    // job's way, its wait would never begin, and it would be delayed by far more than that wait.
     //
     // So the answer is within the span only if that start comes before the span could lapse. At the
     // earliest that is a whole wait from now, since running jobs may end at any moment. Otherwise

@@ -48,7 +48,8 @@ bool Terms::may_be_member() const {
     return !cluster().policy.pools.empty() || !record().core_pool.empty();
 }
 
-tl::expected<Membership, std::string> Terms::membership(const JobSpec& job, std::string_view qos) const {
+tl::expected<Membership, std::string> Terms::membership(const JobSpec& job,
+                                                        std::string_view qos) const {
     if (!may_be_member()) return Membership{};
     return find_membership(cluster().policy.pools, cluster().plan(),
                            {.partition = partition_,
@@ -82,8 +83,8 @@ Side Terms::side(const JobSpec& job, Membership pool, Claim claim) const {
 Placer Terms::placer(const JobSpec& job, Claim claim) const {
     const bool whole = claim == Claim::whole_nodes;
     // Without a tree, all that there is to gain is less waste for a job that takes all cores.
-    const bool saves_waste = fabric().empty() && takes_all_cores(job, claim) &&
-                             (whole || cluster().has_mixed_nodes());
+    const bool saves_waste =
+        fabric().empty() && takes_all_cores(job, claim) && (whole || cluster().has_mixed_nodes());
     const auto& used = saves_waste ? cluster().flat_fabric_in(partition_) : fabric();
     return {.fabric = &used,
             .is_espalier = !used.empty() && (rules().enabled || has_span() || whole) &&

@@ -5,8 +5,6 @@
 
 #include "topology/request.hpp"
 
-
-
 namespace espalier {
 
 enum class Question {
@@ -45,8 +43,9 @@ struct Outcome {
     std::size_t nodes = 0;
     unsigned level = unlimited;  // known only for a job with a span or with alternatives
     unsigned offers = 0;
-    unsigned alternatives = 0;           // on which such a trial can be run
-    bool alternative_is_unknown = false;  // Slurm offered no node, which would show the one it tries
+    unsigned alternatives = 0;  // on which such a trial can be run
+    bool alternative_is_unknown =
+        false;  // Slurm offered no node, which would show the one it tries
 };
 
 // Runs trials of one job. Each leaves its result in Slurm's hands, so the one that is to be the

@@ -11,10 +11,10 @@
 #include "mpi/stack_environment.hpp"
 #include "slurm/srun/mpi.h"
 #include "spank/boundary.hpp"
-#include "spank/option_carrier.hpp"
 #include "spank/mpi/job_environment.hpp"
 #include "spank/mpi/stack.hpp"
 #include "spank/mpi/task_fill.hpp"
+#include "spank/option_carrier.hpp"
 
 // The controller decides on a job's stack and tasks, and Slurm hands that to the job in two
 // variables. Here they are turned into the environment that the job's commands need.

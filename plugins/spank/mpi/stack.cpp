@@ -13,8 +13,8 @@
 #include "mpi/selector.hpp"
 #include "mpi/stack_environment.hpp"
 #include "slurm/srun/mpi.h"
-#include "spank/option_carrier.hpp"
 #include "spank/mpi/job_environment.hpp"
+#include "spank/option_carrier.hpp"
 #include "spank/submit_options.hpp"
 
 namespace espalier::spank {

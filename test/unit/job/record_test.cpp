@@ -103,7 +103,7 @@ TEST_CASE("an option reaches the controller under Slurm's name for it", "[option
 
 TEST_CASE("--whole-nodes takes fill and strict in any order and letter case", "[options]") {
     const std::map<std::string, std::string> meanings{{"", ""},
-                                                                                                            {"fill", "fill"},
+                                                      {"fill", "fill"},
                                                       {"STRICT", "strict"},
                                                       {"strict,Fill", "fill,strict"},
                                                       {"fill,fill", "fill"}};
@@ -124,7 +124,7 @@ TEST_CASE("a submit host checks each option's value without the policy", "[optio
                           {"core-pool", "a\nb", "'a\\x0ab'"},
                           {"core-pool", repeated("p", 65), "64 at most"},
                           {"whole-nodes", "", ""},
-{"whole-nodes", "(null)", ""},
+                          {"whole-nodes", "(null)", ""},
                           {"whole-nodes", "fil", "did you mean 'fill'"},
                           {"whole-nodes", "fill,", "unknown value ''"},
                           {"among", "n[1-4],n7|gpu*", ""},
