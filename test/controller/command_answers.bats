@@ -183,6 +183,7 @@ lands_as_told() {
     fails_in_one_line 2 "unknown hint 'fast'" place --hint=fast
 }
 
+# bats test_tags=slow
 @test "place and explain agree with the controller on sites drawn at random" {
     type slurmdbd mariadbd >/dev/null 2>&1 || skip "needs slurmdbd and MariaDB, which docker/toolbox has"
     PATH=$PATH:/usr/sbin python3 -B "$BATS_TEST_DIRNAME/sites/main.py" --answers --sites 3 --cover 0 --jobs 24 3>&-

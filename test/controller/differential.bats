@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Seeded random jobs under stock Slurm and Espalier. ESPALIER_SEED and ESPALIER_JOBS give others, or more.
+# bats file_tags=slow
 
 # compare WORLD PERCENT [POLICY]: with that share of the jobs.
 compare() {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Each fault strikes while jobs run and wait. None may be lost, and the waiting ones keep their terms.
 # shellcheck disable=SC2034,SC2154 # The harness shares its variables.
-# bats file_tags=unsanitized
+# bats file_tags=unsanitized,slow
 
 load harness
 

@@ -11,6 +11,7 @@ promised() { grep -v '^#' "$BATS_TEST_DIRNAME/libraries/$1.txt"; }
     equal "$(find "$ESPALIER_PREFIX/include/espalier" -type f -printf '%P\n' | sort)" "$(promised headers | sort)"
 }
 
+# bats test_tags=slow
 @test "each installed header compiles alone" {
     read -ra flags < <(PKG_CONFIG_PATH=$ESPALIER_PREFIX/lib/pkgconfig pkg-config --cflags espalier-policy)
     for header in $(promised headers); do

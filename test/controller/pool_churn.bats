@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A seeded random run. ESPALIER_SEED and ESPALIER_STEPS give another, or a longer one.
+# bats file_tags=slow
 
 load harness
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # With routing by topology, threads that hold no lock read the table of switches.
+# bats file_tags=slow
 
 load harness
 

@@ -33,6 +33,7 @@ levels() {
     fabric levels <placements
 }
 
+# bats test_tags=slow
 @test "no job gets a higher level than under stock Slurm, or is declined where that places it" {
     [[ -n ${ESPALIER_DATA-} ]] || skip "ESPALIER_DATA does not name a folder with topology-conf/*.conf"
     conf "Include $CLUSTER/nodes.conf"

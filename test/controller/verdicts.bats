@@ -16,21 +16,22 @@ agrees_on_drawn_files() {
     ((status == 0)) || fail "$output"
 }
 
+# bats test_tags=slow
 @test "check fails just when the controller does not start, and warns of what it logs" {
     agrees_on_drawn_files 16
 }
 
 # In parts, since each mostly waits for its controller.
-# bats test_tags=slow
+# bats test_tags=long
 @test "check agrees with the controller on every listed change and on mixtures, part 1" { agrees_on_drawn_files 400 1 4; }
 
-# bats test_tags=slow
+# bats test_tags=long
 @test "check agrees with the controller on every listed change and on mixtures, part 2" { agrees_on_drawn_files 400 2 4; }
 
-# bats test_tags=slow
+# bats test_tags=long
 @test "check agrees with the controller on every listed change and on mixtures, part 3" { agrees_on_drawn_files 400 3 4; }
 
-# bats test_tags=slow
+# bats test_tags=long
 @test "check agrees with the controller on every listed change and on mixtures, part 4" { agrees_on_drawn_files 400 4 4; }
 
 last_line() { wc -l <"$1"; }

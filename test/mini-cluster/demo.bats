@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck disable=SC2154 # bats and the helpers set the variables.
+# bats file_tags=slow
 
 load helpers
 

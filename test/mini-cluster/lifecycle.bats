@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # One stock cluster from up to down. The tests run in this order.
 # shellcheck disable=SC2154 # bats and the helpers set the variables.
+# bats file_tags=slow
 
 load helpers
 
