@@ -50,6 +50,7 @@ std::string concession_for_room(const Cluster& cluster, const Load& load, const 
         if (now(without(loose, fewer))) dropped = fewer;
     }
     std::vector<std::string_view> names;
+    names.reserve(dropped.size());
     for (const auto* option : dropped) names.push_back(option->name);
     std::ranges::sort(names);
     return fmt::format("--drop {}{}", fmt::join(names, ","),

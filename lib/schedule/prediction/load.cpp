@@ -73,7 +73,7 @@ std::vector<std::uint32_t> Load::held_cores(NodeId node) const {
     for (const auto& tenant : tenants_of(node))
         cores.insert(cores.end(), tenant.holding.cores.begin(), tenant.holding.cores.end());
     std::ranges::sort(cores);
-    cores.erase(std::ranges::unique(cores).begin(), cores.end());
+    cores.erase(std::unique(cores.begin(), cores.end()), cores.end());
     return cores;
 }
 

@@ -55,7 +55,9 @@ std::string describe(const UsageLimit& limit, std::uint64_t needed) {
 }
 
 std::optional<Breach> breach_of(const UsageLimit& limit, const Usage& job) {
-    const auto [least, most] = charge_for(limit, job);
+    const auto charge = charge_for(limit, job);
+    const auto least = charge.least;
+    const auto most = charge.most;
     const auto breach = [&](bool is_certain) {
         const bool by_most = is_certain == (limit.kind == Kind::least);
         return Breach{.text = describe(limit, by_most ? most : least), .is_certain = is_certain};
@@ -94,7 +96,7 @@ std::vector<Breach> find_breaches(std::span<const UsageLimit> limits, const Usag
     for (const auto& limit : limits) {
         if (auto breach = breach_of(limit, job)) breaches.push_back(std::move(*breach));
     }
-    std::ranges::stable_partition(breaches, &Breach::is_certain);
+    std::ranges::stable_sort(breaches, std::greater(), &Breach::is_certain);
     return breaches;
 }
 
