@@ -59,6 +59,11 @@ std::string unjudged_demand(const JobSpec& job) {
     return "";
 }
 
+JobSpec without_gpu_total(JobSpec job) {
+    job.gres.per_job.clear();
+    return job;
+}
+
 Fabric one_leaf_of(std::span<const Candidate> nodes) {
     std::vector<SwitchSpec> one{{.name = "the cluster", .nodes = {}, .children = {}}};
     for (const auto& node : nodes) one[0].nodes.push_back(node.node);
@@ -136,7 +141,8 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
     auto outlook = outlook_;
     if (trial.question == Question::start_ever) outlook.heeds_jobs = false;
     const auto offered = room_for(job, trial.claim, outlook);
-    auto request = request_for(job, cluster_.partition(terms_.partition()), side.all_cores);
+    const auto& partition = cluster_.partition(terms_.partition());
+    auto request = request_for(job, partition, side.all_cores);
     if (trial.claim == Claim::one_shared_node) request.max_nodes = 1;
     if (const auto usable = check_nodes(job, side, offered); !usable)
         return tl::unexpected(usable.error());
@@ -146,7 +152,15 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
         placer.fabric->empty() || (job.layout_is_dictated && !terms_.has_span());
     const auto one_leaf = needs_no_switch ? one_leaf_of(offered) : Fabric{};
     const auto& fabric = one_leaf.empty() ? *placer.fabric : one_leaf;
-    const auto placement = place(fabric, offered, request, terms_.solver_options(trial.max_level));
+    const auto options = terms_.solver_options(trial.max_level);
+    auto placement = place(fabric, offered, request, options);
+    // Given no --nodes, Slurm may spread a job over more nodes than it has GPUs.
+    if (!placement && job.max_nodes == 0 && trial.claim != Claim::one_shared_node &&
+        request.gpus > 0 && request.gpus == request.max_nodes) {
+        auto wider = request;
+        wider.max_nodes = request_for(without_gpu_total(job), partition, side.all_cores).max_nodes;
+        placement = place(fabric, offered, wider, options);
+    }
     if (!placement) return failure(why_no_room(fabric, offered, request, trial.max_level));
     std::vector<Candidate> chosen;
     std::ranges::copy_if(offered, std::back_inserter(chosen), [&](const Candidate& node) {
@@ -195,6 +209,12 @@ std::string LoadTrials::doubt_about(const JobSpec& job, std::span<const NodeId> 
     auto demand = unjudged_demand(job);
     if (job.max_leaves > 0 && footprint && footprint->leaves > job.max_leaves)
         demand = "--switches";
+    if (const auto gpus = gpus_in(job.gres.per_job); gpus > 0 && nodes.size() > gpus)
+        demand = "a job with fewer GPUs than the nodes that it needs";
+    if (job.tasks > 0 && nodes.size() > job.tasks)
+        demand = "a job with fewer tasks than its partition's MinNodes";
+    if (hands_out_partial_sockets(cluster_, terms_.partition()))
+        demand = "sockets of which only a part may be had";
     return demand.empty() ? "" : "only Slurm can judge " + demand;
 }
 

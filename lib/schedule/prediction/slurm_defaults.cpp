@@ -184,6 +184,16 @@ Result<void> check_partition_limits(const JobSpec& job, const Cluster& cluster,
     return {};
 }
 
+bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name) {
+    const auto& partition = cluster.partition(name);
+    if (!partition.allocates_sockets) return false;
+    return partition.limits.max_cpus_per_node != unlimited ||
+           std::ranges::any_of(cluster.nodes_in(name), [&](NodeId node) {
+               return !cluster.inventory().nodes[index_of(node)].specialised_cores.empty() ||
+                      cluster.facts.gpu_cores.contains(node);
+           });
+}
+
 // The counterpart of esp_offer_request(), which reads the same from Slurm's own test.
 Request request_for(const JobSpec& job, const Partition& partition, bool exclusive) {
     auto request = least_request(job);

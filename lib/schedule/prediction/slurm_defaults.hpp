@@ -25,4 +25,7 @@ Result<void> check_partition_limits(const JobSpec& job, const Cluster& cluster,
 // The request as Slurm puts it to the solver.
 Request request_for(const JobSpec& job, const Partition& partition, bool exclusive);
 
+// Whether the partition allocates by the socket, though a job cannot have every socket whole.
+bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name);
+
 }  // namespace espalier

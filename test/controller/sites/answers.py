@@ -140,6 +140,8 @@ class Answers:
             tell = self.report.fault if is_fault else self.report.note
             if difference != "agreed":
                 tell(f"{request}: {who}: {difference}; {fate}; {answer.said}")
+            for job in self.kept if is_fault else []:
+                self.report.note(f"job {job.id} in {job.partition} holds {job.holdings}")
 
     def try_job(self, request, answers):
         """A batch job that may not begin yet shows whether it is accepted, and is there to be explained."""
@@ -158,7 +160,7 @@ class Answers:
             # An immediate job may be turned away for its first partition. A queued one goes on to the next.
             partitions = sorted(request.partition.split(","), key=self.site.tier_of, reverse=True)
             for name in partitions if "," in request.partition else []:
-                if not fate.job and "Required node not available" in fate.said:
+                if not fate.job and ("Required node not available" in fate.said or fate.said.startswith("waits for")):
                     fate = self.allocate(replace(request, partition=name).options())
         self.compare(request, answers, fate)
         return fate

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "job/comment.hpp"
 #include "programs/espalier/jobs/queue_obstacles.hpp"
+#include "programs/espalier/jobs/requests.hpp"
 #include "schedule/prediction/concession.hpp"
 #include "slurm/client/api.h"
 
@@ -16,6 +17,9 @@ namespace espalier::cli {
 namespace {
 
 using Kind = Obstacle::Kind;
+
+constexpr const char* node_count_is_hidden =
+    "it has room on more nodes, unless it was given --nodes; Slurm does not show that";
 
 class Assessor {
 public:
@@ -52,6 +56,8 @@ public:
         const bool is_barred = result_.obstacles.size() > waits;
         if (!now && has_partition) add_lack_of_room();
         if (now) add_doubts(*now);
+        if (now && !is_barred && result_.doubt.empty() && waits_its_turn() && !passes_slurms_test())
+            suspect("enough seems to be free, but Slurm's own test would not start such a job now");
 
         if (!now && room_doubt_.empty() && job_.state_reason != WAIT_RESOURCES)
             room_doubt_ = doubt_of_no_room(scene_, plain_.spec);
@@ -121,11 +127,19 @@ private:
         };
         const bool could_start = state_.find("could start now") != std::string::npos;
         if (!fits(plain_, at_best) || (could_start && !fits(plain_, as_it_is))) {
-            if (fits(any_count, at_best)) plain_ = any_count;
+            if (!fits(any_count, at_best)) return;
+            plain_ = any_count;
+            // Slurm refuses a job that is too large for its --nodes, but queues one that only a
+            // partition's limit keeps out.
+            if (std::ranges::any_of(plain_.spec.partitions, [&](const std::string& name) {
+                    const auto& limits = cluster_.partition(name).limits;
+                    return limits.min_nodes > 1 || limits.max_cpus_per_node != unlimited;
+                })) {
+                suspect(node_count_is_hidden);
+            }
         } else if (job_.state_reason != WAIT_RESOURCES && !predicted(plain_) &&
                    predicted(any_count)) {
-            room_doubt_ =
-                "it has room on more nodes, unless it was given --nodes; Slurm does not show that";
+            room_doubt_ = node_count_is_hidden;
         }
     }
 
@@ -177,6 +191,19 @@ private:
         } else if (!is_up_to_the_scheduler() && !waits_its_turn()) {
             suspect("enough seems to be free; 'man squeue' explains Slurm's reason");
         }
+    }
+
+    // The schedulers do not try a job that waits its turn, so its reason cannot confirm that it
+    // fits. The test is the caller's, and a refusal of the owner's account or QOS says nothing.
+    bool passes_slurms_test() const {
+        const auto reply =
+            ask_controller({.spec = plain_.spec,
+                            .required = text_of(job_.req_nodes),
+                            .excluded = text_of(job_.exc_nodes),
+                            .options = typed_options(plain_.record, cluster_.policy.levels)});
+        if (reply) return reply->start <= std::time(nullptr);
+        // It also fails for any job that needs nodes beyond those of its --nodelist.
+        return !reply.error().is_for_nodes || !plain_.spec.required.empty();
     }
 
     std::string sooner() const {

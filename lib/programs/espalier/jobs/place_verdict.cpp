@@ -109,7 +109,11 @@ PlaceVerdict verdict_of(const Scene& scene, const Answer& answer,
                          .start = answer.start};
     if (!admitted) {
         verdict.doubt = "Slurm's test accepts the job, but " + admitted.error().message;
-    } else if (verdict.starts_now && !predict(*scene.cluster, scene.load, *admitted, as_it_is)) {
+        return verdict;
+    }
+    auto there = *admitted;
+    there.spec.partitions = {answer.partition};
+    if (verdict.starts_now && !predict(*scene.cluster, scene.load, there, as_it_is)) {
         // The test takes it that a suspended job frees its memory, for one.
         verdict.doubt =
             "it may have to preempt jobs or share their cores, which Slurm's test can misjudge";
@@ -185,10 +189,21 @@ Result<PlaceVerdict> place_live(Scene& scene, const TypedJob& job) {
     spec.qos_terms = limits.terms;
     const auto admitted = predict_admission(*scene.cluster, scene.load, spec, job.options);
 
-    const auto reply = reply_as_for_a_start(scene, job, admitted);
+    // The test may answer for a partition whose limits the scheduler would hold against the job.
+    auto asked = job;
+    if (asked.spec.partitions.size() > 1) {
+        auto open = spec;
+        keep_to_open_partitions(scene, open);
+        asked.spec.partitions = open.partitions;
+    }
+    const auto reply = reply_as_for_a_start(scene, asked, admitted);
     auto verdict =
         reply ? verdict_of(scene, *reply, admitted) : verdict_after(scene, reply.error(), admitted);
-    if (verdict) add_obstacles(scene, admitted.value_or(PlainJob{.spec = spec}), *verdict);
+    if (!verdict) return verdict;
+    add_obstacles(scene, admitted.value_or(PlainJob{.spec = spec}), *verdict);
+    if (verdict->doubt.empty() && hands_out_partial_sockets(*scene.cluster, verdict->partition))
+        verdict->doubt =
+            "where only part of a socket may be had, Slurm refuses jobs that its test accepts";
     return verdict;
 }
 

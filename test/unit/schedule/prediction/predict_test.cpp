@@ -60,6 +60,24 @@ TEST_CASE("GPUs count by their type, with their CPUs and memory") {
     CHECK(bench.place({.gres = {.per_node = "gpu:h100:3,nic"}}) == "n3");
 }
 
+TEST_CASE("what Slurm may decide either way is a doubt") {
+    Bench bench;
+    bench.give_gres({"gpu:4", "gpu:4", "", ""});
+    CHECK(bench.place({.tasks = 8, .gres = {.per_job = "gpu:1"}}) == "n0");
+    CHECK(bench.last->doubt.empty());
+    CHECK(bench.place({.tasks = 12, .gres = {.per_job = "gpu:1"}}) == "n0 n1");
+    check_says(bench.last->doubt, "fewer GPUs than the nodes");
+
+    Bench limited;
+    limited.facts.partitions["two"].limits.min_nodes = 2;
+    limited.facts.partitions["three"].limits.max_cpus_per_node = 6;
+    limited.facts.partitions["three"].allocates_sockets = true;
+    CHECK(limited.place({.tasks = 1}) == "n0 n1");
+    check_says(limited.last->doubt, "MinNodes");
+    CHECK(limited.place({.partitions = {"three"}}) == "n0");
+    check_says(limited.last->doubt, "sockets");
+}
+
 TEST_CASE("a partition's limits are named, and its defaults apply") {
     Bench bench;
     auto& two = bench.facts.partitions["two"];
