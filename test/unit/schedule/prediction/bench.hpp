@@ -16,7 +16,7 @@ public:
             partition.defaults.memory = {.mb = 1, .per_cpu = true};
     }
 
-    void give_gres(std::vector<std::string_view> lists) {
+    void give_gres(const std::vector<std::string_view>& lists) {
         facts.node = [lists](NodeId id) {
             const auto list = lists.at(index_of(id));
             const std::uint32_t gpus = count_of(read_gres(list), {.kind = "gpu"});
