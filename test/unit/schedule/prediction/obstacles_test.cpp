@@ -125,9 +125,12 @@ TEST_CASE("each kind of limit counts the job in its own way") {
         const auto breaches = find_breaches(limit, job);
         return breaches.empty() ? "" : breaches[0].text;
     };
-    CHECK(told(per_job, 8) + told(per_node, 4) + told(least, 8) + told(time_per_job, 80) +
-              told(time_in_all, 90, 10) + told(time_spent, 90, 89) ==
-          "");
+    CHECK(told(per_job, 8).empty());
+    CHECK(told(per_node, 4).empty());
+    CHECK(told(least, 8).empty());
+    CHECK(told(time_per_job, 80).empty());
+    CHECK(told(time_in_all, 90, 10).empty());
+    CHECK(told(time_spent, 90, 89).empty());
     check_says(told(per_job, 7), "cpu=7, and the job needs 8");
     check_says(told(per_node, 3), "cpu=3, and the job needs 4");
     check_says(told(least, 9), "cpu=9, and the job has only 8");
