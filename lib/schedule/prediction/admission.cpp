@@ -30,7 +30,7 @@ Result<void> check_takes_jobs(const Cluster& cluster, const JobSpec& job, const 
         return failure(fmt::format("partition {} is {}, and takes no jobs; use another",
                                    printable(name), state == drain ? "DRAIN" : "INACTIVE"));
     }
-    return check_partition_limits(in_partition(job, cluster, name, false), cluster, name);
+    return check_partition_limits(job, cluster, name);
 }
 
 // Leaves the job the partitions that would take it.

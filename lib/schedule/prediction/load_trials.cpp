@@ -211,6 +211,9 @@ std::string LoadTrials::doubt_about(const JobSpec& job, std::span<const NodeId> 
         demand = "--switches";
     if (const auto gpus = gpus_in(job.gres.per_job); gpus > 0 && nodes.size() > gpus)
         demand = "a job with fewer GPUs than the nodes that it needs";
+    const auto all_gpus = gpus_in(job.gres.per_job) + gpus_in(job.gres.per_node) * nodes.size();
+    if (job.cpus_per_gpu > 0 && all_gpus > 0 && job.tasks > job.cpus_per_gpu * all_gpus)
+        demand = "a job with more tasks than the CPUs for its GPUs";
     if (job.tasks > 0 && nodes.size() > job.tasks)
         demand = "a job with fewer tasks than its partition's MinNodes";
     if (hands_out_partial_sockets(cluster_, terms_.partition()))

@@ -26,7 +26,7 @@ Result<LoadTrials> trials_for(const Terms& terms, const Load& load, const JobSpe
     auto pool = terms.membership(job, split(job.qos, ',').front());
     if (!cluster.is_active()) pool = Membership{};
     if (!pool) return failure("--core-pool: " + pool.error());
-    return check_partition_limits(job, cluster, terms.partition())
+    return check_partition_limits(asked, cluster, terms.partition())
         .and_then([&] { return check_allowed_nodes(cluster, terms.record()); })
         .map([&](const AllowedNodes& allowed) {
             return LoadTrials(terms, load, job, *pool, allowed, outlook);

@@ -103,6 +103,19 @@ std::uint32_t charged_threads(const JobSpec& job, const Partition& partition) {
     return job.threads_per_core > 0 || job.tasks_per_core > 0 ? 1 : unlimited;
 }
 
+JobSpec as_recorded(JobSpec job, const Cluster& cluster, const Partition& partition) {
+    const auto& rules = cluster.facts.slurm;
+    if (!job.qos_terms.lifts_min_nodes && job.min_nodes < partition.limits.min_nodes &&
+        (job.max_nodes == 0 || job.max_nodes >= partition.limits.min_nodes)) {
+        job.min_nodes = partition.limits.min_nodes;
+    }
+    if (rules.one_task_per_core && job.tasks_per_core == 0) job.tasks_per_core = 1;
+    job.specialises_cores &= rules.jobs_may_specialise;
+    fill_in_defaults(job, partition);
+    pay_for_memory(job, partition.limits.max_memory);
+    return job;
+}
+
 }  // namespace
 
 Result<JobSpec> with_implied_figures(JobSpec job) {
@@ -129,14 +142,7 @@ Result<JobSpec> with_implied_figures(JobSpec job) {
 JobSpec in_partition(JobSpec job, const Cluster& cluster, std::string_view name, bool has_span) {
     const auto& partition = cluster.partition(name);
     const auto& rules = cluster.facts.slurm;
-    if (!job.qos_terms.lifts_min_nodes && job.min_nodes < partition.limits.min_nodes &&
-        (job.max_nodes == 0 || job.max_nodes >= partition.limits.min_nodes)) {
-        job.min_nodes = partition.limits.min_nodes;
-    }
-    if (rules.one_task_per_core && job.tasks_per_core == 0) job.tasks_per_core = 1;
-    job.specialises_cores &= rules.jobs_may_specialise;
-    fill_in_defaults(job, partition);
-    pay_for_memory(job, partition.limits.max_memory);
+    job = as_recorded(std::move(job), cluster, partition);
     if (!partition.counts_memory) job.memory_mb = job.memory_mb_per_cpu = job.memory_mb_per_gpu = 0;
     job.charged_threads = charged_threads(job, partition);
     job.layout_is_dictated |= partition.prefers_least_loaded || rules.is_dragonfly ||
@@ -145,8 +151,10 @@ JobSpec in_partition(JobSpec job, const Cluster& cluster, std::string_view name,
     return job;
 }
 
-Result<void> check_partition_limits(const JobSpec& job, const Cluster& cluster,
+Result<void> check_partition_limits(const JobSpec& asked_for, const Cluster& cluster,
                                     std::string_view name) {
+    // The limit on memory holds even where the partition counts none.
+    const auto job = as_recorded(asked_for, cluster, cluster.partition(name));
     const auto& limits = cluster.partition(name).limits;
     const auto& qos = job.qos_terms;
     const auto beyond = [&](std::string_view asked, std::string_view key, const auto& limit) {
@@ -182,6 +190,12 @@ Result<void> check_partition_limits(const JobSpec& job, const Cluster& cluster,
     if (const auto& cap = limits.max_memory; !cap.per_cpu && cap.mb > 0 && memory > cap.mb)
         return beyond(fmt::format("{} MB on a node", memory), "MaxMemPerNode", cap.mb);
     return {};
+}
+
+bool gets_cpus_for_memory(const JobSpec& job, const Partition& partition) {
+    const auto& cap = partition.limits.max_memory;
+    return cap.per_cpu && cap.mb > 0 && !job.memory_is_default &&
+           (job.all_memory || job.memory_mb > cap.mb * job.cpus_per_node);
 }
 
 bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name) {

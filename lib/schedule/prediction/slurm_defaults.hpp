@@ -17,13 +17,15 @@ Result<JobSpec> with_implied_figures(JobSpec job);
 JobSpec in_partition(JobSpec job, const Cluster& cluster, std::string_view partition,
                      bool has_span);
 
-// Of a job that has been through in_partition(). Slurm refuses one that fails, or with
-// EnforcePartLimits=NO keeps it waiting.
-Result<void> check_partition_limits(const JobSpec& job, const Cluster& cluster,
+// Slurm refuses a job that fails this, or with EnforcePartLimits=NO keeps it waiting.
+Result<void> check_partition_limits(const JobSpec& asked_for, const Cluster& cluster,
                                     std::string_view partition);
 
 // The request as Slurm puts it to the solver.
 Request request_for(const JobSpec& job, const Partition& partition, bool exclusive);
+
+// Whether MaxMemPerCPU gives the job more CPUs on each node for its --mem.
+bool gets_cpus_for_memory(const JobSpec& job, const Partition& partition);
 
 // Whether the partition allocates by the socket, though a job cannot have every socket whole.
 bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name);

@@ -23,8 +23,7 @@ from services import KEEPER, Services
 LEAST = {"jobs that started": 5, "jobs that waited": 1, "starts compared on the same nodes": 2,
          "jobs that preempted": 0.1, "members started": 0.3,
          "updates": 0.3, "requeues": 0.1, "restarts": 0.2}
-LEAST_ANSWERS = {"jobs that started": 5, "jobs that waited": 1, "jobs that were refused": 0.3,
-                 "offline place: agreed": 2, "live place: agreed": 5, "explain: agreed": 5}
+LEAST_ANSWERS = {"jobs that started": 5, "jobs that waited": 1, "jobs that were refused": 0.3, "offline place: agreed": 2}
 
 
 def read_options():
@@ -117,7 +116,10 @@ def main():
     if not options.only:
         missing = drawing.missing_combinations(sites.values(), release, options.cover) if options.cover else ()
         tap.tell(f"the sites have all combinations of {options.cover} settings", sorted(map(str, missing)))
-        wanted = LEAST_ANSWERS if options.answers else LEAST | {"flowing jobs started": options.steps / 40}
+        wanted = LEAST | {"flowing jobs started": options.steps / 40}
+        if options.answers:
+            # A doubt is no fault, so most answers must be without one.
+            wanted = LEAST_ANSWERS | dict.fromkeys(["live place: agreed", "explain: agreed"], options.jobs / 2)
         tap.tell("the run saw enough of everything",
                  [f"too few {name}" for name, least in wanted.items() if counts[name] < least * len(sites)])
     tap.remark(*(f"{name}: {count}" for name, count in sorted(counts.items())))

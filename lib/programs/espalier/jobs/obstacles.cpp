@@ -150,9 +150,7 @@ std::optional<Obstacle> obstacle_of_partition(const Scene& scene, const JobSpec&
                                               const std::string& name) {
     using enum Partition::State;
     const auto& cluster = *scene.cluster;
-    if (const auto within =
-            check_partition_limits(in_partition(job, cluster, name, false), cluster, name);
-        !within) {
+    if (const auto within = check_partition_limits(job, cluster, name); !within) {
         const auto& message = within.error().message;
         const auto end = message.rfind("; ");
         return Obstacle{.kind = Kind::partition,

@@ -56,7 +56,8 @@ public:
         const bool is_barred = result_.obstacles.size() > waits;
         if (!now && has_partition) add_lack_of_room();
         if (now) add_doubts(*now);
-        if (now && !is_barred && result_.doubt.empty() && waits_its_turn() && !passes_slurms_test())
+        if (now && !is_barred && result_.doubt.empty() && waits_its_turn() &&
+            !passes_slurms_test(now->partition))
             suspect("enough seems to be free, but Slurm's own test would not start such a job now");
 
         if (!now && room_doubt_.empty() && job_.state_reason != WAIT_RESOURCES)
@@ -195,15 +196,28 @@ private:
 
     // The schedulers do not try a job that waits its turn, so its reason cannot confirm that it
     // fits. The test is the caller's, and a refusal of the owner's account or QOS says nothing.
-    bool passes_slurms_test() const {
+    bool passes_slurms_test(const std::string& partition) const {
+        auto spec = plain_.spec;
+        spec.partitions = {partition};
         const auto reply =
-            ask_controller({.spec = plain_.spec,
+            ask_controller({.spec = spec,
                             .required = text_of(job_.req_nodes),
                             .excluded = text_of(job_.exc_nodes),
                             .options = typed_options(plain_.record, cluster_.policy.levels)});
-        if (reply) return reply->start <= std::time(nullptr);
         // It also fails for any job that needs nodes beyond those of its --nodelist.
-        return !reply.error().is_for_nodes || !plain_.spec.required.empty();
+        if (!reply) return !reply.error().is_for_nodes || !spec.required.empty();
+        if (reply->start <= std::time(nullptr)) return true;
+        // _delayed_job_start_time() adds a delay for the partition's queue, this job included.
+        // The answer for the smallest job shows that delay alone.
+        const auto smallest = ask_controller({.spec = {.qos = spec.qos,
+                                                       .account = spec.account,
+                                                       .cpus = 1,
+                                                       .cpus_per_node = 1,
+                                                       .memory_mb = 1,
+                                                       .partitions = spec.partitions,
+                                                       .reservation = spec.reservation,
+                                                       .minutes = spec.minutes}});
+        return !smallest || reply->start <= smallest->start;
     }
 
     std::string sooner() const {

@@ -14,6 +14,9 @@
 namespace espalier::cli {
 namespace {
 
+constexpr const char* misses_added_cpus =
+    "MaxMemPerCPU adds CPUs for its memory, which Slurm's test can misjudge";
+
 PlaceVerdict verdict_of(const Scene& scene, const Prediction& prediction, bool starts_now) {
     PlaceVerdict verdict{.partition = prediction.partition,
                          .nodes = prediction.nodes,
@@ -93,8 +96,11 @@ std::optional<PlaceVerdict> despite_refusal(const Scene& scene, const PlainJob& 
     if (!verdict) return std::nullopt;
     const bool only_waits = !predict(*scene.cluster, scene.load, job, {.heeds_jobs = false});
     const auto& named = job.spec.required;
-    if (!only_waits && (named.empty() || verdict->nodes.size() <= named.size()))
+    if (gets_cpus_for_memory(job.spec, scene.cluster->partition(verdict->partition))) {
+        verdict->doubt = misses_added_cpus;
+    } else if (!only_waits && (named.empty() || verdict->nodes.size() <= named.size())) {
         return std::nullopt;
+    }
     // add_obstacles() has those of the partition.
     const bool lacks_room = !verdict->starts_now && verdict->obstacles.empty();
     verdict->obstacles = lacks_room ? room_obstacles(scene, job) : std::vector<Obstacle>{};
@@ -117,6 +123,10 @@ PlaceVerdict verdict_of(const Scene& scene, const Answer& answer,
         // The test takes it that a suspended job frees its memory, for one.
         verdict.doubt =
             "it may have to preempt jobs or share their cores, which Slurm's test can misjudge";
+    } else if ((there.spec.all_memory || admitted->spec.partitions.size() > 1) &&
+               gets_cpus_for_memory(there.spec, scene.cluster->partition(answer.partition))) {
+        // In the other cases reply_as_for_a_start() has added them.
+        verdict.doubt = misses_added_cpus;
     }
     return verdict;
 }

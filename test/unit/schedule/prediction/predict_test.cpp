@@ -67,6 +67,8 @@ TEST_CASE("what Slurm may decide either way is a doubt") {
     CHECK(bench.last->doubt.empty());
     CHECK(bench.place({.tasks = 12, .gres = {.per_job = "gpu:1"}}) == "n0 n1");
     check_says(bench.last->doubt, "fewer GPUs than the nodes");
+    bench.place({.tasks = 7, .gres = {.per_job = "gpu:2"}, .cpus_per_gpu = 3});
+    check_says(value_of(bench.last).doubt, "more tasks than the CPUs for its GPUs");
 
     Bench limited;
     limited.facts.partitions["two"].limits.min_nodes = 2;
@@ -76,6 +78,14 @@ TEST_CASE("what Slurm may decide either way is a doubt") {
     check_says(limited.last->doubt, "MinNodes");
     CHECK(limited.place({.partitions = {"three"}}) == "n0");
     check_says(limited.last->doubt, "sockets");
+}
+
+TEST_CASE("MaxMemPerNode holds where the partition counts no memory") {
+    Bench bench;
+    bench.facts.partitions["two"].counts_memory = false;
+    bench.facts.partitions["two"].limits.max_memory = {.mb = 4000};
+    CHECK(bench.place({.memory_mb = 4000}) == "n0");
+    check_says(bench.place({.memory_mb = 4001}), "MaxMemPerNode=4000");
 }
 
 TEST_CASE("a partition's limits are named, and its defaults apply") {
