@@ -84,6 +84,8 @@ Result<Prediction> predict(const Cluster& cluster, const Load& load, const Plain
         const Terms terms(cluster, record, partition);
         for (const auto& spec : by_preference(job.spec)) {
             auto prediction = predict_in(terms, load, spec, outlook);
+            if (prediction && prediction->doubt.empty())
+                prediction->doubt = doubt_about_partitions(spec, cluster);
             if (prediction) return prediction;
             if (&partition == &partitions.front()) first_failure = std::move(prediction);
         }

@@ -198,6 +198,22 @@ bool gets_cpus_for_memory(const JobSpec& job, const Partition& partition) {
            (job.all_memory || job.memory_mb > cap.mb * job.cpus_per_node);
 }
 
+// _resolve_shared_status() and job_limits_check() rewrite the job for each partition in turn.
+std::string doubt_about_partitions(const JobSpec& job, const Cluster& cluster) {
+    const auto is_exclusive = [&](const std::string& name) {
+        return cluster.partition(name).is_exclusive;
+    };
+    if (!job.exclusive && std::ranges::any_of(job.partitions, is_exclusive) &&
+        !std::ranges::all_of(job.partitions, is_exclusive))
+        return "once Slurm has tried it in an exclusive partition, it may be exclusive in all";
+    const bool is_capped = std::ranges::any_of(job.partitions, [&](const std::string& name) {
+        const auto& cap = cluster.partition(name).limits.max_memory;
+        return cap.per_cpu && cap.mb > 0 && job.memory_mb > cap.mb;
+    });
+    if (!is_capped || job.partitions.size() == 1) return "";
+    return "only Slurm can judge the CPUs that MaxMemPerCPU adds to a job for several partitions";
+}
+
 bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name) {
     const auto& partition = cluster.partition(name);
     if (!partition.allocates_sockets) return false;

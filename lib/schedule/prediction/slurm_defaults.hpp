@@ -27,6 +27,9 @@ Request request_for(const JobSpec& job, const Partition& partition, bool exclusi
 // Whether MaxMemPerCPU gives the job more CPUs on each node for its --mem.
 bool gets_cpus_for_memory(const JobSpec& job, const Partition& partition);
 
+// Empty, unless one partition's limits may change what the job asks of another.
+std::string doubt_about_partitions(const JobSpec& job, const Cluster& cluster);
+
 // Whether the partition allocates by the socket, though a job cannot have every socket whole.
 bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name);
 

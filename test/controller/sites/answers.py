@@ -160,7 +160,7 @@ class Answers:
             # An immediate job may be turned away for its first partition. A queued one goes on to the next.
             partitions = sorted(request.partition.split(","), key=self.site.tier_of, reverse=True)
             for name in partitions if "," in request.partition else []:
-                if not fate.job and ("Required node not available" in fate.said or fate.said.startswith("waits for")):
+                if not fate.job and "nodes are busy" not in fate.said:
                     fate = self.allocate(replace(request, partition=name).options())
         self.compare(request, answers, fate)
         return fate

@@ -11,6 +11,7 @@
 #include "programs/espalier/jobs/queue_obstacles.hpp"
 #include "programs/espalier/jobs/requests.hpp"
 #include "schedule/prediction/concession.hpp"
+#include "schedule/prediction/slurm_defaults.hpp"
 #include "slurm/client/api.h"
 
 namespace espalier::cli {
@@ -39,6 +40,7 @@ public:
         plain_.spec.qos_terms.lifts_max_time |=
             is_up_to_the_scheduler() && job.state_reason != WAIT_NO_REASON;
         keep_to_open_partitions(scene, plain_.spec);
+        room_doubt_ = doubt_about_partitions(plain_.spec, cluster_);
         settle_node_count();
     }
 

@@ -123,10 +123,12 @@ PlaceVerdict verdict_of(const Scene& scene, const Answer& answer,
         // The test takes it that a suspended job frees its memory, for one.
         verdict.doubt =
             "it may have to preempt jobs or share their cores, which Slurm's test can misjudge";
-    } else if ((there.spec.all_memory || admitted->spec.partitions.size() > 1) &&
+    } else if (there.spec.all_memory &&
                gets_cpus_for_memory(there.spec, scene.cluster->partition(answer.partition))) {
-        // In the other cases reply_as_for_a_start() has added them.
+        // For any other --mem, reply_as_for_a_start() has added them.
         verdict.doubt = misses_added_cpus;
+    } else {
+        verdict.doubt = doubt_about_partitions(admitted->spec, *scene.cluster);
     }
     return verdict;
 }

@@ -78,6 +78,16 @@ TEST_CASE("what Slurm may decide either way is a doubt") {
     check_says(limited.last->doubt, "MinNodes");
     CHECK(limited.place({.partitions = {"three"}}) == "n0");
     check_says(limited.last->doubt, "sockets");
+
+    Bench mixed;
+    mixed.facts.partitions["one"].is_exclusive = true;
+    mixed.facts.partitions["three"].limits.max_memory = {.mb = 500, .per_cpu = true};
+    mixed.place({.partitions = {"one", "two"}});
+    check_says(value_of(mixed.last).doubt, "exclusive in all");
+    mixed.place({.memory_mb = 2000, .partitions = {"two", "three"}});
+    check_says(value_of(mixed.last).doubt, "MaxMemPerCPU");
+    mixed.place({.memory_mb = 500, .partitions = {"two", "three"}});
+    CHECK(value_of(mixed.last).doubt.empty());
 }
 
 TEST_CASE("MaxMemPerNode holds where the partition counts no memory") {
