@@ -23,7 +23,8 @@ from services import KEEPER, Services
 LEAST = {"jobs that started": 5, "jobs that waited": 1, "starts compared on the same nodes": 2,
          "jobs that preempted": 0.1, "members started": 0.3,
          "updates": 0.3, "requeues": 0.1, "restarts": 0.2}
-LEAST_ANSWERS = {"jobs that started": 5, "jobs that waited": 1, "jobs that were refused": 0.3, "offline place: agreed": 2}
+LEAST_ANSWERS = {"jobs that started": 5, "jobs that waited": 1, "jobs that were refused": 0.3,
+                 "offline place: agreed": 2}
 
 
 def read_options():
