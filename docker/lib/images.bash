@@ -74,6 +74,21 @@ require_image() {
     } 9>"$checkout/.cache/image-$1.lock"
 }
 
+# require_hosts_image VERSION: sets image, which is the toolbox's, to that of the mini-cluster's hosts.
+require_hosts_image() {
+    local toolbox=$image digest
+    digest=$(cat "$checkout/docker/hosts/Dockerfile" - <<<"$toolbox" | sha256sum)
+    image=localhost/espalier-hosts-$1:${digest:0:12}
+    if have_image "$image"; then return; fi
+    {
+        flock 9
+        have_image "$image" || {
+            say "installing the tools of job scripts in an image (once)"
+            quietly "build the hosts' image" build_with_engine --build-arg "TOOLBOX=$toolbox" "$checkout/docker/hosts"
+        } 9>&-
+    } 9>"$checkout/.cache/image-$1.lock"
+}
+
 # build_with_engine ARGUMENT...: builds $image, with the host's network and proxy.
 build_with_engine() {
     local variable options=(--network=host --force-rm "${ulimits[@]}" "${cgroup_flags[@]}")

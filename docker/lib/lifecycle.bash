@@ -19,6 +19,7 @@ build_checkout() {
 start_cluster() {
     local host late
     open_sandbox "$1"
+    require_hosts_image "$1"
     add_volume etc /etc/slurm
     add_volume prefix /opt/espalier
     add_volume cluster /cluster
