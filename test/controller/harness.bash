@@ -26,7 +26,7 @@ trace_test_only() {
     set +o functrace
     # bats's own functions end the tracing at a failure, which only a traced function can do.
     # shellcheck disable=SC2046 # Several names.
-    declare -ft "$BATS_TEST_NAME" $(compgen -A function bats_)
+    declare -ft ${BATS_TEST_NAME:+"$BATS_TEST_NAME"} $(compgen -A function bats_)
 }
 
 harness_setup() {
