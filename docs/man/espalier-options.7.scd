@@ -23,14 +23,16 @@ espalier-options - what Espalier adds to sbatch, salloc and srun
 	Choose only among these nodes: hostlists and \* patterns, joined by |.
 
 *--on-oom*=*task*|*step*|*job*
-	What ends when the kernel kills a process for memory.
+	What ends when the kernel kills a process for memory. Inside a job, *srun* may
+	give it for one step.
 
 *--mem-warn*=_PERCENT_[:_SIGNAL_]
 	Warn once for each node on which the job reaches this share of its memory,
-	and send _SIGNAL_ there.
+	and send _SIGNAL_ to its ranks there.
 
 *--mem-report*
-	At the end, print each node's peak memory beside the request.
+	At the end, print each node's peak memory beside the request, with file
+	cache apart.
 
 *--mpi-stack*=_NAME_
 	Set the job up for this one of the site's MPI stacks, or for *none*.

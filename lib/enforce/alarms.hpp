@@ -1,44 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <poll.h>
+#include <vector>
 
 #include "base/descriptor.hpp"
 #include "enforce/job_cgroup.hpp"
+#include "enforce/patience.hpp"
 
 namespace espalier::enforce {
 
-// The kernel's events for a job's cgroup: an eventfd on v1, and memory.events on v2. Not inotify,
-// of which root may have fewer instances than a node has jobs.
+// The kernel's events for a job's cgroup and its steps: eventfds on v1, and memory.events on v2.
+// Not inotify, of which root may have fewer instances than a node has jobs.
 class Alarms {
 public:
     static Result<Alarms> open(const Cgroup& job);
 
-    // v1 only, where a job does not hear of a step that meets its own limit.
-    Result<void> add_oom(const Cgroup& group) const;
+    // A step that has ended meanwhile is passed over, and one that ends later is forgotten.
+    void add_step(const StepCgroup& step);
 
-    // v1 only: when usage crosses the level, either way. v2 has no such event.
+    // v1 only: when usage crosses the level, either way. v2 has no such event. The kernel takes
+    // some milliseconds for this call.
     Result<void> add_level(const Cgroup& group, Bytes level) const;
 
-    pollfd source() const;
+    // Readable when there may be news.
+    int source() const { return all_.get(); }
+    void limit(Patience& patience) const;
 
-    // `pressure`: usage is at the limit, which file cache alone brings about many times a second.
-    // `danger`: the kernel may be about to kill.
-    enum class Event { none, pressure, danger };
+    struct News {
+        bool pressure = false;  // usage is near a limit, which file cache alone brings about
+        bool danger = false;    // the kernel has killed, or may be about to
+
+        // The job, or the `whole` of steps, at whose own limit the kernel found nothing to free.
+        std::vector<std::filesystem::path> exhausted = {};
+    };
 
     // What has happened since the last call.
-    Event take();
+    News take();
 
 private:
-    Alarms(CgroupVersion version, Descriptor source)
-        : version_(version), source_(std::move(source)) {}
+    struct Alarm {
+        Cgroup group;
+        Cgroup limited;
+        Descriptor source;
+        std::uint64_t events = 0;      // of danger, here or elsewhere
+        std::uint64_t own_events = 0;  // at its own limit
+        std::uint64_t pressures = 0;
+        std::optional<Clock::time_point> muted_until = {};
+    };
 
-    Result<void> subscribe(const Cgroup& group, const char* file, std::string_view argument) const;
+    Alarms(Alarm job, Descriptor all) : job_(std::move(job)), all_(std::move(all)) {}
 
-    CgroupVersion version_;
-    Descriptor source_;
-    std::uint64_t pressures_ = 0;
-    std::uint64_t dangers_ = 0;
+    bool listen(const Descriptor& source, bool wanted) const;
+    void take_v1(News& news);
+    void take_v2(Alarm& alarm, News& news) const;
+
+    Alarm job_;
+    std::vector<Alarm> steps_;
+    Descriptor all_;
+
+    // v1 only.
+    Descriptor levels_;
+    Descriptor above_;
+    std::uint64_t events_above_ = 0;
 };
 
 }  // namespace espalier::enforce

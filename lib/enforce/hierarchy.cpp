@@ -7,16 +7,36 @@
 #include <cstdlib>
 #include <memory>
 
-namespace espalier::enforce {
+#include "base/descriptor.hpp"
 
-Result<std::filesystem::path> memory_root() {
+namespace espalier::enforce {
+namespace {
+
+Result<std::filesystem::path> root_of(const char* controller) {
+    static const int start_status = cgroup_init();
     char* found = nullptr;
-    int status = cgroup_init();
-    if (status == 0) status = cgroup_get_subsys_mount_point("memory", &found);
+    const int status =
+        start_status != 0 ? start_status : cgroup_get_subsys_mount_point(controller, &found);
     const std::unique_ptr<char, decltype(&std::free)> mount(found, std::free);
     if (status == 0) return mount.get();
-    return failure(fmt::format("libcgroup finds no memory controller ({}); check /proc/mounts",
-                               cgroup_strerror(status)));
+    return failure(fmt::format("libcgroup finds no {} controller ({}); check /proc/mounts",
+                               controller, cgroup_strerror(status)));
+}
+
+}  // namespace
+
+Result<std::filesystem::path> memory_root() {
+    return root_of("memory");
+}
+
+// To the top, where slurmstepd goes when it ends. Not by libcgroup, which moves just one thread.
+Result<void> leave_freezer(const Cgroup& job) {
+    if (job.version() == CgroupVersion::v2) return {};
+    return root_of("freezer").and_then([](const std::filesystem::path& root) -> Result<void> {
+        if (write_kernel_text(root / "cgroup.procs", "0")) return {};
+        const auto cause = last_error();
+        return failure(fmt::format("cannot move to the cgroup {} ({})", root.native(), cause));
+    });
 }
 
 Result<void> stand_outside(const Cgroup& job) {

@@ -14,4 +14,8 @@ Result<std::filesystem::path> memory_root();
 // or killed with it. Needs memory_root() to have succeeded.
 Result<void> stand_outside(const Cgroup& job);
 
+// On v1 a watcher is born in the job's freezer cgroup, which Slurm cannot remove while it is there.
+// The kernel takes some milliseconds for the move, and holds up the moves of a step that starts.
+Result<void> leave_freezer(const Cgroup& job);
+
 }  // namespace espalier::enforce

@@ -61,6 +61,12 @@ Bytes Cgroup::usage() const {
     return number_after(read("memory.usage_in_bytes", "memory.current"), "").value_or(0);
 }
 
+std::optional<Bytes> Cgroup::throttle_level() const {
+    if (version_ == CgroupVersion::v1) return std::nullopt;
+    const auto level = number_after(kernel_text(folder() / "memory.high"), "");
+    return level && *level < limit().value_or(*level + 1) ? level : std::nullopt;
+}
+
 // The kernel keeps tmpfs and shared memory on its anonymous lists.
 Bytes Cgroup::held() const {
     return statistic({"active_anon", "inactive_anon", "unevictable"});
@@ -68,6 +74,10 @@ Bytes Cgroup::held() const {
 
 Bytes Cgroup::shared() const {
     return statistic({"shmem"});
+}
+
+Bytes Cgroup::cache() const {
+    return statistic({"active_file", "inactive_file", "slab_reclaimable"});
 }
 
 std::optional<std::uint64_t> Cgroup::kills() const {

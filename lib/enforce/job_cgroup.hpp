@@ -25,14 +25,21 @@ public:
     Cgroup child(const std::filesystem::path& name) const {
         return {version_, root_, name_ / name};
     }
+    Cgroup parent() const { return {version_, root_, name_.parent_path()}; }
 
     std::optional<Bytes> limit() const;
     std::optional<Bytes> peak() const;  // v2 has it from Linux 5.19
     Bytes usage() const;
 
+    // v2 only: the level above which the kernel slows the group down, if that is below its limit.
+    std::optional<Bytes> throttle_level() const;
+
     // Usage that the kernel cannot drop, and the part of it that is tmpfs or shared memory.
     Bytes held() const;
     Bytes shared() const;
+
+    // Usage that the kernel can drop: file contents, and on v2 what it knows about files.
+    Bytes cache() const;
 
     // Processes that the kernel has killed for memory. Unset if it does not count them.
     std::optional<std::uint64_t> kills() const;

@@ -20,6 +20,13 @@ std::uint64_t last_number(std::string_view line, std::string_view key) {
     return number;
 }
 
+// The first such field, since the process's name comes later in the line.
+bool is_about(std::string_view summary, const std::filesystem::path& cgroup) {
+    constexpr std::string_view key = ",task_memcg=";
+    const auto at = summary.find(key);
+    return at != summary.npos && summary.substr(at + key.size()).starts_with(cgroup.native() + "/");
+}
+
 }  // namespace
 
 std::vector<Process> victims_in(std::string_view log, const std::filesystem::path& cgroup) {
@@ -27,8 +34,7 @@ std::vector<Process> victims_in(std::string_view log, const std::filesystem::pat
     pid_t ours = 0;
     for (const auto line : split(log, '\n')) {
         if (line.find(summary_mark) != line.npos) {
-            const bool inside = line.find(cgroup.native() + "/") != line.npos;
-            ours = inside ? static_cast<pid_t>(last_number(line, ",pid=")) : 0;
+            ours = is_about(line, cgroup) ? static_cast<pid_t>(last_number(line, ",pid=")) : 0;
             continue;
         }
         const auto lead = std::string(victim_mark) + std::to_string(ours) + " (";
@@ -50,8 +56,8 @@ KernelLog::KernelLog() : log_(open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXE
     if (log_) lseek(log_.get(), 0, SEEK_END);
 }
 
-std::string KernelLog::news() const {
-    std::string text;
+void KernelLog::catch_up() {
+    constexpr std::size_t most_kept = std::size_t{64} << 10;
     std::array<char, 8192> buffer{};
     while (log_) {
         // Each read gives one entry; EPIPE tells of entries that were overwritten.
@@ -60,10 +66,17 @@ std::string KernelLog::news() const {
         if (length <= 0) break;
         const std::string_view entry(buffer.data(), length);
         if (entry.find(summary_mark) != entry.npos || entry.find(victim_mark) != entry.npos) {
-            text += entry;
+            kept_ += entry;
         }
+        if (kept_.size() > most_kept) kept_.erase(0, most_kept / 2);
     }
-    return text;
+}
+
+std::vector<Process> KernelLog::take_victims(const std::filesystem::path& cgroup) {
+    catch_up();
+    auto victims = victims_in(kept_, cgroup);
+    if (!victims.empty()) kept_.clear();
+    return victims;
 }
 
 }  // namespace espalier::enforce

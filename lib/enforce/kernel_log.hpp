@@ -14,11 +14,18 @@ class KernelLog {
 public:
     KernelLog();
 
-    // What was logged since the last call. Empty where the log is closed, as in a container.
-    std::string news() const;
+    // Readable when the kernel has logged anything. -1 where the log is closed, as in a container.
+    int source() const { return log_.get(); }
+
+    // Keeps what has been logged about kills.
+    void catch_up();
+
+    // Those logged since the last call that found any.
+    std::vector<Process> take_victims(const std::filesystem::path& cgroup);
 
 private:
     Descriptor log_;
+    std::string kept_;
 };
 
 }  // namespace espalier::enforce

@@ -21,6 +21,11 @@ std::string kernel_text(const std::filesystem::path& file) {
     return text;
 }
 
+bool write_kernel_text(const std::filesystem::path& file, std::string_view text) {
+    const Descriptor target(open(file.c_str(), O_WRONLY | O_CLOEXEC));
+    return target && write(target.get(), text.data(), text.size()) >= 0;
+}
+
 std::string_view word_after(std::string_view text, std::string_view key) {
     for (auto line : split(text, '\n')) {
         if (!line.starts_with(key)) continue;

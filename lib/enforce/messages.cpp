@@ -8,13 +8,6 @@ namespace {
 
 using Hit = OomFact::Hit;
 
-// Whether the cgroup's peak has come to its limit. The peak stays a little below: the allocation
-// that the kernel refused is not in it, and may be a huge page. An old kernel keeps no peak at all.
-bool came_to(const Cgroup& group, Bytes limit) {
-    constexpr Bytes huge_page = Bytes{2} << 20;
-    return group.peak().value_or(limit) + 2 * huge_page >= limit - limit / 50;
-}
-
 std::string describe_step(const std::string& step) {
     if (step == "batch") return "the batch script";
     if (step == "extern") return "the extern step (logins adopted into the job)";
@@ -36,56 +29,59 @@ void add_holders(Lines& lines, const Holders& holders, std::uint64_t limit_mb) {
 
 // How much a killed program wanted is not known. Doubling finds out in few tries.
 std::string remedy(const OomFact& fact, const Assignment& job) {
-    if (fact.hit == Hit::node) {
-        return "the node ran short, not the job: run it again, and tell the administrator";
-    }
+    using Unit = MemoryRun::Unit;
+    const auto run = job.run.value_or(MemoryRun{});
     if (fact.hit == Hit::step) {
         return fmt::format("ask for more for the step, such as srun --mem={}M; the job has {}M",
                            std::min(2 * fact.limit_mb, job.request_mb), job.request_mb);
     }
-    if (job.request_mb >= job.node_mb) {
+    const auto most_mb = run.most_mb != 0 ? std::min(run.most_mb, job.node_mb) : job.node_mb;
+    const bool has_all = run.unit == Unit::all || job.request_mb >= job.node_mb;
+    if (has_all && (fact.hit == Hit::node || most_mb == job.node_mb)) {
         return "the job has all of this node's memory: ask for more nodes, or for larger ones";
     }
-    return fmt::format("ask for more on each node, such as --mem={}M, or for fewer tasks on each",
-                       std::min(2 * job.request_mb, job.node_mb));
+    if (fact.hit == Hit::node) {
+        return "the node ran short, not the job: run it again, and tell the administrator";
+    }
+    if (job.request_mb >= most_mb) {
+        return "the job has all that its partition allows on a node: ask for more nodes, or use "
+               "another partition";
+    }
+    const auto wanted_mb = std::min(2 * job.request_mb, most_mb);
+    if (run.unit != Unit::cpu && run.unit != Unit::gpu) {
+        return fmt::format("ask for more on each node, such as --mem={}M{}", wanted_mb,
+                           run.several_tasks ? ", or for fewer tasks on each" : "");
+    }
+    const auto each_mb = run.unit_mb * wanted_mb / std::max(job.request_mb, std::uint64_t{1});
+    const std::string_view unit = run.unit == Unit::cpu ? "CPU" : "GPU";
+    if (each_mb <= run.unit_mb) {
+        return fmt::format("this node has no more for each {}: ask for more nodes, or larger ones",
+                           unit);
+    }
+    return fmt::format("ask for more for each {}, such as --mem-per-{}={}M", unit, lowercase(unit),
+                       each_mb);
 }
 
-const char* consequence(OnOom ended) {
-    if (ended == OnOom::job) return "ending the job on all its nodes";
-    if (ended == OnOom::step) return "ending the step on all its nodes";
-    return "nothing else is ended; --on-oom=job would end the whole job";
+const char* consequence(const Incident& incident) {
+    if (incident.fact.ended == OnOom::job) return "ending the job on all its nodes";
+    if (incident.slurm_ends_it) return "Slurm ends the step, as --oom-kill-step asks";
+    if (incident.fact.ended == OnOom::step) return "ending the step on all its nodes";
+    return incident.throttled ? "nothing is ended; --on-oom=job would end the whole job"
+                              : "nothing else is ended; --on-oom=job would end the whole job";
 }
 
 }  // namespace
 
-OomFact diagnose(const std::string& node, const Cgroup& job, const StepCgroup& step, OnOom rule) {
-    // A job does not go on without its script.
-    const auto ended = rule == OnOom::step && step.id == "batch" ? OnOom::job : rule;
-    const auto fact = [&](Hit hit, const Cgroup& group, Bytes limit) {
-        return OomFact{.node = node,
-                       .step = step.id,
-                       .hit = hit,
-                       .limit_mb = megabytes(limit),
-                       .peak_mb = megabytes(group.peak().value_or(limit)),
-                       .ended = ended};
-    };
-    const auto job_limit = job.limit().value_or(0);
-    const auto step_limit = step.limited.limit().value_or(job_limit);
-    if (step_limit < job_limit && came_to(step.limited, step_limit)) {
-        return fact(Hit::step, step.limited, step_limit);
-    }
-    return fact(came_to(job, job_limit) ? Hit::job : Hit::node, job, job_limit);
-}
-
-Lines explain_kill(const OomFact& fact, const Holders& holders, const Assignment& job) {
-    Lines lines{
-        fmt::format("out of memory on {}: the kernel killed a process of {}; the {}'s limit there "
-                    "is {}M, and its peak was {}M",
-                    fact.node, describe_step(fact.step), fact.hit == Hit::step ? "step" : "job",
-                    fact.limit_mb, fact.peak_mb)};
+Lines explain_incident(const Incident& incident, const Holders& holders, const Assignment& job) {
+    const auto& fact = incident.fact;
+    Lines lines{fmt::format(
+        "out of memory on {}: the kernel {} {}; the {}'s limit there is {}M, and its peak was {}M",
+        fact.node, incident.throttled ? "has all but halted" : "killed a process of",
+        describe_step(fact.step), fact.hit == Hit::step ? "step" : "job", fact.limit_mb,
+        fact.peak_mb)};
     add_holders(lines, holders, fact.limit_mb);
     lines.push_back(remedy(fact, job));
-    lines.emplace_back(consequence(fact.ended));
+    lines.emplace_back(consequence(incident));
     return lines;
 }
 

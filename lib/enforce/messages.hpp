@@ -17,8 +17,12 @@ constexpr std::uint64_t megabytes(Bytes bytes) {
     return (bytes + (Bytes{1} << 19)) >> 20;
 }
 
-// Works out whose limit a kill in this step was for, and what ends under `rule`.
-OomFact diagnose(const std::string& node, const Cgroup& job, const StepCgroup& step, OnOom rule);
+// How a job has met a limit.
+struct Incident {
+    OomFact fact;
+    bool throttled = false;      // the kernel has slowed it down, and killed nothing
+    bool slurm_ends_it = false;  // the step, by --oom-kill-step
+};
 
 // What holds the memory.
 struct Holders {
@@ -26,7 +30,7 @@ struct Holders {
     Bytes shared = 0;
 };
 
-Lines explain_kill(const OomFact& fact, const Holders& holders, const Assignment& job);
+Lines explain_incident(const Incident& incident, const Holders& holders, const Assignment& job);
 Lines explain_warning(const std::string& node, Bytes held, Bytes limit, const Holders& holders);
 
 }  // namespace espalier::enforce

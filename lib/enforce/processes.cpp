@@ -17,10 +17,24 @@ std::vector<Process> read_processes(const std::vector<pid_t>& pids,
         Process process{.pid = pid,
                         .name = status.substr(0, status.find('\n')).substr(name_key.size()),
                         .resident = number_after(status, "VmRSS:").value_or(0) << 10,
-                        .user = static_cast<uid_t>(*user)};
+                        .user = static_cast<uid_t>(*user),
+                        .parent = static_cast<pid_t>(number_after(status, "PPid:").value_or(0)),
+                        .is_stopped = word_after(status, "State:") == "T"};
         const auto mask = word_after(status, "SigCgt:");
         std::from_chars(mask.data(), mask.data() + mask.size(), process.caught_signals, 16);
         processes.push_back(std::move(process));
+    }
+    return processes;
+}
+
+std::vector<Process> read_programs(std::vector<Process> processes,
+                                   const std::filesystem::path& proc) {
+    constexpr std::string_view replaced_mark = " (deleted)";
+    for (auto& process : processes) {
+        std::error_code gone;
+        auto& name = process.program;
+        name = read_symlink(proc / std::to_string(process.pid) / "exe", gone).filename();
+        if (name.ends_with(replaced_mark)) name.resize(name.size() - replaced_mark.size());
     }
     return processes;
 }
@@ -34,13 +48,6 @@ std::vector<Process> largest(std::vector<Process> sightings, std::size_t count) 
         chosen.push_back(std::move(process));
     }
     return chosen;
-}
-
-std::vector<Process> recipients(std::vector<Process> processes, uid_t user, int signal) {
-    std::erase_if(processes, [&](const Process& each) { return each.user != user; });
-    const auto unprepared = [&](const Process& each) { return !each.handles(signal); };
-    if (!std::ranges::all_of(processes, unprepared)) std::erase_if(processes, unprepared);
-    return processes;
 }
 
 bool runs_in_a_job(uid_t user, const std::filesystem::path& proc) {

@@ -15,6 +15,9 @@ struct Process {
     Bytes resident = 0;
     uid_t user = 0;
     std::uint64_t caught_signals = 0;
+    pid_t parent = 0;
+    bool is_stopped = false;
+    std::string program = {};  // the name of the file that it runs, from read_programs()
 
     bool is_slurmstepd() const { return user == 0 && name == "slurmstepd"; }
     bool handles(int signal) const { return ((caught_signals >> (signal - 1)) & 1U) != 0; }
@@ -24,12 +27,12 @@ struct Process {
 std::vector<Process> read_processes(const std::vector<pid_t>& pids,
                                     const std::filesystem::path& proc = "/proc");
 
+// A script's `name` is its own, and its `program` its interpreter's.
+std::vector<Process> read_programs(std::vector<Process> processes,
+                                   const std::filesystem::path& proc = "/proc");
+
 // The largest first, each at the largest size among `sightings`.
 std::vector<Process> largest(std::vector<Process> sightings, std::size_t count);
-
-// Whom a warning's signal is for. Most signals kill a process that does not expect them, so the
-// shells and launchers around one that does are spared.
-std::vector<Process> recipients(std::vector<Process> processes, uid_t user, int signal);
 
 // Whether the user has a process in any Slurm job on this host.
 bool runs_in_a_job(uid_t user, const std::filesystem::path& proc = "/proc");

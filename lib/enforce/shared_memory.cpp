@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include <cstdio>
+#include <utility>
 #include <vector>
 
 namespace espalier::enforce {
@@ -14,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_leftover(const fs::path& entry, uid_t user, std::time_t since) {
+bool is_leftover(const fs::path& entry, uid_t user, timespec since) {
     struct statx status {};
     if (statx(AT_FDCWD, entry.c_str(), AT_SYMLINK_NOFOLLOW, STATX_UID | STATX_CTIME | STATX_BTIME,
               &status) != 0 ||
@@ -23,7 +24,8 @@ bool is_leftover(const fs::path& entry, uid_t user, std::time_t since) {
     }
     // tmpfs keeps a time of birth from Linux 5.18.
     const auto made = (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : status.stx_ctime;
-    return status.stx_uid == user && made.tv_sec >= since;
+    return status.stx_uid == user && std::pair(made.tv_sec, made.tv_nsec) >=
+                                         std::pair<__s64, __u32>(since.tv_sec, since.tv_nsec);
 }
 
 bool remove_tree(const fs::path& top) {
@@ -39,7 +41,7 @@ bool remove_tree(const fs::path& top) {
 
 }  // namespace
 
-Removed remove_shared_files(const fs::path& folder, uid_t user, std::time_t since) {
+Removed remove_shared_files(const fs::path& folder, uid_t user, timespec since) {
     std::vector<fs::path> leftovers;
     std::error_code failed;
     for (fs::directory_iterator at(folder, failed); at != end(at); at.increment(failed)) {

@@ -17,7 +17,7 @@ struct Removed {
 
 // The user's entries of a folder such as /dev/shm that were made at `since` or later. Follows no
 // link, and enters no other file system.
-Removed remove_shared_files(const std::filesystem::path& folder, uid_t user, std::time_t since);
+Removed remove_shared_files(const std::filesystem::path& folder, uid_t user, timespec since);
 
 // Likewise the user's System V segments, unless a process has them attached.
 Removed remove_shared_segments(uid_t user, std::time_t since);

@@ -5,11 +5,26 @@
 
 #include "base/error.hpp"
 #include "job/memory_facts.hpp"
+#include "job/memory_options.hpp"
 
 namespace espalier::enforce {
 
+// What has become of the run of a job that a watcher was started for, on its node.
+// `replaced`: the job was requeued, or goes on without this node, or is forgotten.
+enum class Standing { running, ended, replaced };
+
+// `part` is what the controller says of the watcher's job now.
+Standing standing_of(const auto& part, const std::optional<MemoryRun>& run, bool has_this_node) {
+    if (part.is_pending || (run && run->restarts != part.restarts)) return Standing::replaced;
+    // A job that has ended lists only the nodes that are still cleaning up.
+    if (part.has_ended) return Standing::ended;
+    return has_this_node ? Standing::running : Standing::replaced;
+}
+
 // What the controller knows of a job's memory.
 struct MemoryStatus {
+    Standing standing = Standing::replaced;
+    std::string script_node;  // empty unless it is a batch job
     bool out_of_memory = false;
     std::size_t nodes = 0;
     std::vector<PeakFact> peaks;
@@ -27,7 +42,8 @@ MemoryStatus memory_status_of(const auto& parts) {
     return status;
 }
 
-// What a watcher needs of Slurm, for its own job.
+// What a watcher needs of Slurm, for its own job. Any thread may log. The other calls may take a
+// minute while the controller is away, so only the Courier makes them.
 class SlurmCalls {
 public:
     virtual ~SlurmCalls() = default;
@@ -35,8 +51,10 @@ public:
     virtual void log(std::string_view line) = 0;
     virtual void log_error(std::string_view line) = 0;
 
-    // Returns before the text has reached the job's error output.
+    // Both return before the text has reached the job's error output.
     virtual Result<void> tell_user(const std::string& text) = 0;
+    virtual Result<void> tell_script(const std::string& node, const std::string& text) = 0;
+
     virtual Result<void> send_facts(const MemoryFacts& facts) = 0;
     virtual Result<void> kill_step(std::uint32_t step) = 0;
     virtual Result<void> end_job() = 0;

@@ -7,172 +7,286 @@
 #include <csignal>
 #include <thread>
 
+#include "enforce/recipients.hpp"
+
 namespace espalier::enforce {
 namespace {
 
 using namespace std::chrono_literals;
-using std::chrono::milliseconds;
+using Hit = OomFact::Hit;
+using Spare = JobProcesses::Spare;
 
-// The controller passes a message on in the background, and a job that has exited cannot print it.
-constexpr auto delivery_time = 1s;
-// Between Slurm's SIGTERM and Espalier's SIGKILL, in place of KillWait.
-constexpr auto grace = 1s;
-// v1 announces an OOM before the kernel has chosen its victim.
+// The kernel announces an exhausted limit before it has chosen its victim, and may not need one.
 constexpr auto danger_lasts = 2s;
+constexpr auto pause_lasts = 1s;
+// A shorter throttling is the kernel at work, writing out files or swapping.
+constexpr auto throttling_counts_after = 1s;
 constexpr auto sightings_last = 3s;
 constexpr std::size_t processes_shown = 4;
 
+// Just below a limit is a good time to see the process that will be killed.
+Bytes just_below(Bytes limit) {
+    return limit - limit / 10;
+}
+
 }  // namespace
 
-Watch::Watch(const Assignment& job, std::string node, Cgroup cgroup, SlurmCalls& slurm,
-             Alarms alarms)
+Watch::Watch(const Assignment& job, const std::string& node, Cgroup cgroup, int ledger,
+             SlurmCalls& slurm, Alarms alarms)
     : job_(job),
-      node_(std::move(node)),
+      node_(node),
       cgroup_(std::move(cgroup)),
       slurm_(&slurm),
       alarms_(std::move(alarms)),
-      limit_(cgroup_.limit().value_or(0)) {
+      processes_(job, ledger),
+      reporter_(job, node, slurm),
+      limit_(ceiling_of(cgroup_).value_or(0)),
+      ends_something_(job.rules.on_oom != OnOom::task) {
     if (job_.request_mb == 0) job_.request_mb = megabytes(limit_);
+    levels_to_add_.emplace_back(cgroup_, just_below(limit_));
+    if (job.rules.warning.percent > 0) set_warning_level();
+    if (!job.rules.report) return;
+    report_.emplace(cgroup_, job.nodes);
+    if (cgroup_.peak()) return;
+    reporter_.leave_for_step(fmt::format(
+        "memory on {}: this kernel keeps no peak (Linux 5.19 does), so a spike may be missed",
+        node));
 }
 
-Result<Watch> Watch::begin(const Assignment& job, std::string node, const Cgroup& cgroup,
-                           SlurmCalls& slurm) {
+Result<std::unique_ptr<Watch>> Watch::begin(const Assignment& job, const std::string& node,
+                                            const Cgroup& cgroup, int ledger, SlurmCalls& slurm) {
     if (!cgroup.kills() || !cgroup.limit()) {
         return failure(fmt::format(
             "{} has no memory limit, or no count of kills; that takes ConstrainRAMSpace=yes on "
             "this node, and Linux 4.13",
             cgroup.folder().native()));
     }
-    auto alarms = Alarms::open(cgroup);
-    if (!alarms) return tl::unexpected(alarms.error());
-    Watch watch(job, std::move(node), cgroup, slurm, std::move(*alarms));
-    watch.add_alarms(cgroup, watch.limit_);
-    if (job.rules.warning.percent > 0) watch.set_warning_level();
-    if (job.rules.report && !cgroup.peak()) {
-        watch.undelivered_ = {
-            fmt::format("memory on {}: this kernel keeps no peak (Linux 5.19 does)", watch.node_)};
-    }
-    return watch;
+    return Alarms::open(cgroup).map([&](Alarms alarms) {
+        return std::make_unique<Watch>(job, node, cgroup, ledger, slurm, std::move(alarms));
+    });
 }
 
-// Just below a limit is the last chance to see the process that will be killed. Both calls fail
-// for a step that has ended meanwhile, which does no harm.
-void Watch::add_alarms(const Cgroup& group, Bytes limit) {
-    const bool is_step = group.name() != cgroup_.name();
-    if (is_step) std::ignore = alarms_.add_oom(group);
-    if (!is_step || limit < limit_) std::ignore = alarms_.add_level(group, limit - limit / 10);
+// On v1 only the kernel's log tells at once of a kill for the whole node's sake.
+std::array<int, 3> Watch::sources() const {
+    return {alarms_.source(), reporter_.source(), races_kernel() ? kernel_log_.source() : -1};
+}
+
+void Watch::limit(Patience& patience) const {
+    alarms_.limit(patience);
+    reporter_.limit(patience);
+    if (report_) report_->limit(patience);
+    if (next_sample_) patience.at_most(*next_sample_);
+    if (danger_began_) patience.at_most(1ms + (Clock::now() - *danger_began_) / 2);
+    patience.until(pause_ends_);
+    const bool awaits_verdict =
+        std::ranges::any_of(throttled_, [](const auto& each) { return each.second.has_value(); });
+    if (grace_ends_ || awaits_verdict) patience.at_most(200ms);
+}
+
+void Watch::attend() {
+    hear(alarms_.take());
+    reporter_.attend();
+    if (races_kernel()) kernel_log_.catch_up();
+    follow_limit();
+    follow_steps();
+    find_kills();
+    find_throttling();
+
+    const auto now = Clock::now();
+    if (danger_began_ && now > *danger_began_ + danger_lasts) danger_began_.reset();
+    if (pause_ends_ && now >= *pause_ends_) pause_ends_.reset();
+    if (!pause_ends_) processes_.release();
+    check_level();
+    if (report_ && report_->attend()) send_peak();
+    hasten_end();
+}
+
+void Watch::catch_up() {
+    if (danger_began_) return;
+    for (const auto& [group, level] : std::exchange(levels_to_add_, {})) {
+        // It fails for a step that has ended meanwhile, which does no harm.
+        const auto added = alarms_.add_level(group, level);
+        if (!added && level == warning_level_) slurm_->log_error(added.error().message);
+    }
+}
+
+void Watch::hear(const Alarms::News& news) {
+    const auto now = Clock::now();
+    for (const auto& group : news.exhausted) {
+        if (races_kernel() && !has_ended_job_) pause_before_kill(group);
+        exhaustions_.note(group, now);
+    }
+    if (news.danger) danger_began_ = now;
+    under_pressure_ |= news.pressure;
+    if (news.danger || (news.pressure && now > last_look_ + 1s)) look_at_processes();
+}
+
+// v1 cannot kill a group as one, but it gives this notice before it kills, and the victim's parent
+// hears of the death only when all its memory is freed. Switching the killer off would leave more
+// time, but then a read() or write() at the limit fails, and the kernel tells nobody.
+void Watch::pause_before_kill(const std::filesystem::path& exhausted) {
+    for (const auto& [name, step] : steps_) {
+        const auto ended = ended_by_kill(step.wishes, job_.rules);
+        if (ended == OnOom::task || (exhausted != name && exhausted != cgroup_.name())) continue;
+        pause_ends_ = Clock::now() + pause_lasts;
+        processes_.pause(ended == OnOom::job ? cgroup_ : step.cgroup.whole);
+        if (ended == OnOom::job) return;
+    }
+}
+
+void Watch::follow_steps() {
+    auto known = std::exchange(steps_, {});
+    for (const auto& step : steps_of(cgroup_)) {
+        if (auto entry = known.extract(step.whole.name())) {
+            steps_.insert(std::move(entry));
+            continue;
+        }
+        alarms_.add_step(step);
+        steps_.emplace(step.whole.name(), Step{.cgroup = step, .wishes = {.id = step.id}});
+    }
+}
+
+void Watch::step_started(const StepWishes& wishes) {
+    for (auto& [name, step] : steps_) {
+        if (step.cgroup.id != wishes.id) continue;
+        step.wishes = wishes;
+        const auto& limited = step.cgroup.limited;
+        if (const auto limit = limited.limit().value_or(limit_); limit < limit_) {
+            levels_to_add_.emplace_back(limited, just_below(limit));
+        }
+        if (ended_by_kill(wishes, job_.rules) == OnOom::task) continue;
+        ends_something_ = true;
+        if (wishes.on_oom == OnOom::job) step_may_end_job_ = true;
+        // Not on the job's cgroup, which holds Slurm's own processes too.
+        if (cgroup_.version() == CgroupVersion::v2) {
+            write_kernel_text(limited.folder() / "memory.oom.group", "1");
+        }
+    }
 }
 
 void Watch::set_warning_level() {
     warning_level_ = limit_ / 100 * job_.rules.warning.percent;
-    succeeded(alarms_.add_level(cgroup_, *warning_level_), "warn");
+    levels_to_add_.emplace_back(cgroup_, *warning_level_);
 }
 
 // From 26.05 the memory of a running job can be reduced.
 void Watch::follow_limit() {
-    const auto limit = cgroup_.limit().value_or(limit_);
+    const auto limit = ceiling_of(cgroup_).value_or(limit_);
     if (limit == limit_) return;
     // The limit may be a multiple of the request, by AllowedRAMSpace.
     job_.request_mb = job_.request_mb * megabytes(limit) / std::max(megabytes(limit_), Bytes{1});
     limit_ = limit;
-    add_alarms(cgroup_, limit_);
+    levels_to_add_.emplace_back(cgroup_, just_below(limit_));
     if (warning_level_) set_warning_level();
-}
-
-std::optional<milliseconds> Watch::patience() const {
-    auto least = next_sample_;
-    const auto at_most = [&](milliseconds time) { least = std::min(least.value_or(time), time); };
-    if (danger_began_) {
-        at_most(1ms + std::chrono::duration_cast<milliseconds>(Clock::now() - *danger_began_));
-    }
-    if (job_.rules.report || ending_ == Ending::unconfirmed) at_most(1s);
-    if (grace_ends_) at_most(200ms);
-    return least;
-}
-
-void Watch::attend() {
-    const auto event = alarms_.take();
-    const auto now = Clock::now();
-    if (event == Alarms::Event::danger) danger_began_ = now;
-    if (event == Alarms::Event::danger ||
-        (event == Alarms::Event::pressure && now > last_look_ + 1s)) {
-        look_at_processes();
-    }
-    if (danger_began_ && now > *danger_began_ + danger_lasts) danger_began_.reset();
-
-    follow_limit();
-    if (ending_ == Ending::unconfirmed) end_job();
-    if (ending_ == Ending::no) find_kills();
-    check_level();
-    check_adopted();
-    hasten_end();
-    // A step whose task has exited waits for the watcher's answer. This pause thus keeps the job
-    // alive until the message has reached its error output.
-    if (std::exchange(just_told_, false)) std::this_thread::sleep_for(delivery_time);
 }
 
 void Watch::look_at_processes() {
     if (Clock::now() > last_look_ + sightings_last) sightings_.clear();
-    for (auto& process : processes_in(cgroup_)) sightings_.push_back(std::move(process));
+    for (auto& process : processes_.in(cgroup_)) sightings_.push_back(std::move(process));
     sightings_ = largest(std::move(sightings_), processes_shown);
     last_look_ = Clock::now();
 }
 
 void Watch::find_kills() {
-    const auto before = std::exchange(kills_by_step_, {});
-    for (const auto& step : steps_of(cgroup_)) {
-        const auto known = before.find(step.whole.name());
-        if (known == before.end()) add_alarms(step.limited, step.limited.limit().value_or(limit_));
-        const auto counted = known == before.end() ? 0 : known->second;
-        const auto kills = step.whole.kills().value_or(0);
-        kills_by_step_[step.whole.name()] = kills;
-        if (kills > counted && ending_ == Ending::no) handle_kill(step);
+    for (auto& [name, step] : steps_) {
+        const auto kills = step.cgroup.whole.kills().value_or(0);
+        if (kills <= std::exchange(step.kills, kills) || step.is_ended || has_ended_job_) continue;
+        // The notice of this kill may have come since the alarms were last read.
+        hear(alarms_.take());
+        pause_ends_.reset();
+        handle(step, exhaustions_.cause_of_kill(cgroup_, step.cgroup, Clock::now()), false);
     }
 }
 
-void Watch::handle_kill(const StepCgroup& step) {
-    const auto fact = diagnose(node_, cgroup_, step, job_.rules.on_oom);
-    // slurmctld keeps the first reason for a job's end that it hears. So all processes are stopped
-    // before a launcher can notice the death and exit with an error of its own.
-    if (fact.ended == OnOom::job) send(SIGSTOP, cgroup_);
+void Watch::find_throttling() {
+    if (!std::exchange(under_pressure_, false) && throttled_.empty()) return;
+    auto before = std::exchange(throttled_, {});
+    const auto has_stalled = [&](const Cgroup& group) {
+        if (has_ended_job_ || !is_throttled(group)) return false;
+        const auto now = Clock::now();
+        auto& since = throttled_[group.name()] =
+            before.try_emplace(group.name(), now).first->second;
+        if (!since || now < *since + throttling_counts_after) return false;
+        since.reset();
+        return true;
+    };
+    Step* biggest = nullptr;
+    for (auto& [name, step] : steps_) {
+        const auto& limited = step.cgroup.limited;
+        if (!biggest || limited.usage() > biggest->cgroup.limited.usage()) biggest = &step;
+        if (ceiling_of(limited).value_or(limit_) < limit_ && has_stalled(limited))
+            handle(step, Hit::step, true);
+    }
+    if (biggest && has_stalled(cgroup_)) handle(*biggest, Hit::job, true);
+}
+
+void Watch::handle(Step& step, Hit hit, bool throttled) {
+    const auto ended = ended_by_kill(step.wishes, job_.rules);
+    const auto& victims = ended == OnOom::job ? cgroup_ : step.cgroup.whole;
+    if (ended != OnOom::task) processes_.pause(victims);
     look_at_processes();
-    for (auto& victim : victims_in(kernel_log_.news(), cgroup_.name())) {
-        sightings_.push_back(std::move(victim));
+    if (ended != OnOom::task) {
+        processes_.kill_all(victims, ended == OnOom::job ? Spare::srun : Spare::nothing);
+        // The extern step takes new logins.
+        step.is_ended = step.cgroup.id != "extern";
+        throttled_.clear();
     }
-    // The controller takes neither facts nor messages for a job that has ended.
-    if (kills_sent_++ < max_kill_facts || fact.ended == OnOom::job) {
-        succeeded(slurm_->send_facts({.kills = {fact}}), "record the kill in SystemComment");
-    }
-    tell(explain_kill(fact, holders(), job_));
-    sightings_.clear();
+    if (!throttled) add_victims();
 
-    if (fact.ended == OnOom::job) {
-        send_peak();
-        end_job();
+    // A step that has all of the job's memory has no limit of its own.
+    const auto step_limit = ceiling_of(step.cgroup.limited).value_or(limit_);
+    if (hit == Hit::step && step_limit >= limit_) hit = Hit::job;
+    const auto& group = hit == Hit::step ? step.cgroup.limited : cgroup_;
+    const auto limit = hit == Hit::step ? step_limit : limit_;
+    const bool slurm_ends_it = step.wishes.slurm_ends_it && !throttled && ended == OnOom::task;
+    const Incident incident{.fact = {.node = node_,
+                                     .step = step.cgroup.id,
+                                     .hit = hit,
+                                     .limit_mb = megabytes(limit),
+                                     .peak_mb = megabytes(group.peak().value_or(limit)),
+                                     .ended = slurm_ends_it ? OnOom::step : ended},
+                            .throttled = throttled,
+                            .slurm_ends_it = slurm_ends_it};
+
+    // The controller takes neither facts nor messages for a job that has ended.
+    if (!throttled || ended != OnOom::task) reporter_.record(incident.fact);
+    if (report_ && hit == Hit::job) report_->settle().exhaust();
+    send_peak();
+    reporter_.tell(explain_incident(incident, holders(), job_));
+    sightings_.clear();
+    if (ended == OnOom::job) {
+        has_ended_job_ = true;
         grace_ends_ = Clock::now() + grace;
-    } else if (fact.ended == OnOom::step) {
-        if (const auto id = parse_digits<std::uint32_t>(step.id)) {
-            succeeded(slurm_->kill_step(*id), "end the step on its other nodes");
-        }
-        send(SIGKILL, step.whole);
+        reporter_.end_job();
+    } else if (const auto id = parse_digits<std::uint32_t>(step.cgroup.id);
+               id && ended == OnOom::step) {
+        reporter_.end_step(*id);
     }
 }
 
-void Watch::end_job() {
-    ending_ = succeeded(slurm_->end_job(), "end the job") ? Ending::confirmed : Ending::unconfirmed;
+// The kernel counts a kill before it logs it, and leaves some out of its log.
+void Watch::add_victims() {
+    constexpr int most_tries = 10;
+    for (int tries = 0; tries < most_tries && kernel_log_.source() >= 0; ++tries) {
+        const auto victims = kernel_log_.take_victims(cgroup_.name());
+        sightings_.insert(sightings_.end(), victims.begin(), victims.end());
+        if (!victims.empty()) return;
+        std::this_thread::sleep_for(10ms);
+    }
 }
 
 void Watch::check_level() {
     next_sample_.reset();
-    if (!warning_level_ || ending_ != Ending::no) return;
+    if (!warning_level_ || has_ended_job_) return;
     const auto usage = cgroup_.usage();
     const bool above = usage >= *warning_level_;
-    if (!above && cgroup_.version() == CgroupVersion::v1) {
+    if (!above && cgroup_.version() == CgroupVersion::v1 && levels_to_add_.empty()) {
         next_sample_ = 5s;  // the kernel tells when the level is crossed, but not of a new limit
         return;
     }
     const auto held = above ? cgroup_.held() : usage;
     if (held < *warning_level_) {
+        using std::chrono::milliseconds;
         constexpr Bytes fast_growth_per_ms = Bytes{2} << 20;
         next_sample_ = std::clamp(milliseconds((*warning_level_ - held) / fast_growth_per_ms),
                                   milliseconds(100ms), milliseconds(2s));
@@ -181,116 +295,62 @@ void Watch::check_level() {
     warning_level_.reset();
     look_at_processes();
     if (const int signal = job_.rules.warning.signal) {
-        for (const auto& each : recipients(processes_in(cgroup_), job_.user, signal)) {
-            kill(each.pid, signal);
-        }
+        const auto processes = read_programs(processes_.in(cgroup_));
+        for (const auto& each : recipients(processes, job_.user, signal)) kill(each.pid, signal);
     }
-    tell(explain_warning(node_, held, limit_, holders()));
-}
-
-// Peaks are sent when a task exits, and no hook tells of the exit of a process that was adopted
-// into the extern step. So for those the peak is sent whenever it has grown.
-void Watch::check_adopted() {
-    constexpr Bytes noise = Bytes{4} << 20;
-    if (!job_.rules.report) return;
-    const auto peak = cgroup_.child("step_extern").peak().value_or(0);
-    if (adopted_peak_ && peak <= *adopted_peak_ + *adopted_peak_ / 20 + noise) return;
-    if (peak > noise) send_peak();
-    adopted_peak_ = peak;
+    reporter_.tell(explain_warning(node_, held, limit_, holders()));
 }
 
 void Watch::send_peak() {
-    const auto bytes = job_.rules.report ? cgroup_.peak() : std::nullopt;
-    if (!bytes) return;
-    const PeakFact peak{.node = node_, .peak_mb = megabytes(*bytes), .request_mb = job_.request_mb};
-    if (std::exchange(sent_peak_, peak) == peak || slurm_->send_facts({.peaks = {peak}})) return;
-    undelivered_.push_back(report_lines({peak}, 1).front());
+    if (!report_) return;
+    const auto& gauge = report_->settle();
+    reporter_.record(PeakFact{.node = node_,
+                              .peak_mb = megabytes(gauge.peak()),
+                              .request_mb = job_.request_mb,
+                              .need_mb = megabytes(gauge.need())});
 }
 
-Lines Watch::task_exited() {
+void Watch::task_exited() {
     send_peak();
-    return std::exchange(undelivered_, {});
 }
 
-Lines Watch::script_exited() {
-    auto own = task_exited();
+void Watch::script_exited() {
+    send_peak();
     const bool others_may_end_it =
         job_.leader != 0 || (job_.rules.on_oom == OnOom::job && job_.nodes > 1);
-    if (!job_.rules.report && !others_may_end_it) return own;
-    auto state = slurm_->read_job().value_or(MemoryStatus{});
-    if (state.out_of_memory && ending_ == Ending::no) std::this_thread::sleep_for(delivery_time);
-    // If the controller did not take this node's last peak, `own` has it.
-    if (!own.empty() && sent_peak_) {
-        const auto line = report_lines({*sent_peak_}, 1).front();
-        if (own.back() == line) {
-            std::erase_if(state.peaks, [&](const PeakFact& each) { return each.node == node_; });
-            state.nodes -= std::min<std::size_t>(state.nodes, 1);
-        }
-    }
-    auto lines = own;
-    for (auto& line : report_lines(state.peaks, state.nodes)) lines.push_back(std::move(line));
-    return lines;
+    if (report_ || others_may_end_it) reporter_.ask_about_job();
 }
 
 void Watch::job_is_ending() {
-    if (may_end_for_memory(job_.rules, job_.leader) && !grace_ends_)
+    reporter_.job_is_ending();
+    if (grace_ends_) return;
+    has_asked_why_ = false;
+    if (step_may_end_job_ || may_end_for_memory(job_.rules, job_.leader)) {
         grace_ends_ = Clock::now() + grace;
+    }
 }
 
 // Slurm gives a process that traps SIGTERM all of KillWait; in a job that ended for memory it is
 // killed now. To spare the controller, only a node that still has processes asks why the job ended.
 void Watch::hasten_end() {
     if (!grace_ends_ || Clock::now() < *grace_ends_) return;
-    if (ending_ == Ending::no) {
-        if (processes_in(cgroup_).empty() ||
-            !slurm_->read_job().value_or(MemoryStatus{}).out_of_memory) {
-            grace_ends_.reset();
-            return;
-        }
-        ending_ = Ending::confirmed;
+    if (has_ended_job_ || reporter_.job_ran_out()) {
+        processes_.kill_all(cgroup_, reporter_.owes_end() ? Spare::srun : Spare::nothing);
+    } else if (!std::exchange(has_asked_why_, true) && has_processes()) {
+        reporter_.ask_about_job();
+    } else if (reporter_.is_idle()) {
+        grace_ends_.reset();
     }
-    send(SIGKILL, cgroup_);
 }
 
-bool Watch::has_processes() const {
+bool Watch::has_other_steps() const {
     return std::ranges::any_of(cgroup_.pids(), [&](pid_t pid) {
         return pid != job_.stepd && pid != job_.placeholder && pid != getpid();
     });
 }
 
-std::vector<Process> Watch::processes_in(const Cgroup& group) const {
-    auto processes = read_processes(group.pids());
-    std::erase_if(processes, [&](const Process& each) {
-        return each.is_slurmstepd() || each.pid == job_.placeholder || each.pid == getpid();
-    });
-    return processes;
-}
-
-void Watch::send(int signal, const Cgroup& group) const {
-    for (const auto& process : processes_in(group)) kill(process.pid, signal);
-}
-
 Holders Watch::holders() const {
     return {.largest = largest(sightings_, processes_shown), .shared = cgroup_.shared()};
-}
-
-void Watch::tell(const Lines& lines) {
-    std::string text;
-    for (const auto& line : lines) {
-        slurm_->log(line);
-        text += fmt::format("{}espalier: {}", text.empty() ? "" : "\n", line);
-    }
-    constexpr std::size_t most_kept = 64;
-    if (succeeded(slurm_->tell_user(text), "tell the user")) {
-        just_told_ = true;
-    } else if (undelivered_.size() < most_kept) {
-        undelivered_.insert(undelivered_.end(), lines.begin(), lines.end());
-    }
-}
-
-bool Watch::succeeded(const Result<void>& outcome, std::string_view task) const {
-    if (!outcome) slurm_->log_error(fmt::format("could not {}: {}", task, outcome.error().message));
-    return outcome.has_value();
 }
 
 }  // namespace espalier::enforce

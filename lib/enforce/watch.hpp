@@ -1,63 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <chrono>
+#include <array>
 #include <map>
 
 #include "enforce/alarms.hpp"
+#include "enforce/job_processes.hpp"
 #include "enforce/kernel_log.hpp"
-#include "enforce/messages.hpp"
-#include "enforce/slurm_calls.hpp"
+#include "enforce/limits.hpp"
+#include "enforce/reporter.hpp"
+#include "enforce/usage_report.hpp"
 
 namespace espalier::enforce {
 
-// The watch over one job's memory on one node. Its owner waits for source() or patience(), and
-// calls attend() after either.
+// The watch over one job's memory on one node. Its owner waits for sources() to be readable or for
+// its patience to end, and calls attend() after either.
 class Watch {
 public:
-    static Result<Watch> begin(const Assignment& job, std::string node, const Cgroup& cgroup,
-                               SlurmCalls& slurm);
+    // `ledger` is for Pause.
+    static Result<std::unique_ptr<Watch>> begin(const Assignment& job, const std::string& node,
+                                                const Cgroup& cgroup, int ledger,
+                                                SlurmCalls& slurm);
 
-    pollfd source() const { return alarms_.source(); }
+    Watch(const Assignment& job, const std::string& node, Cgroup cgroup, int ledger,
+          SlurmCalls& slurm, Alarms alarms);
 
-    // How long the owner may wait before the next attend(). Unset: until the kernel has news.
-    std::optional<std::chrono::milliseconds> patience() const;
+    std::array<int, 3> sources() const;  // some may be -1
+    void limit(Patience& patience) const;
 
     // Deals with every kill that the kernel has counted so far.
     void attend();
 
-    // Each returns what the step that asked is to print. Call attend() first.
-    Lines task_exited();
-    Lines script_exited();
+    // What the kernel is slow to do, and no step should wait for.
+    void catch_up();
+
+    // Call attend() before each of these.
+    void step_started(const StepWishes& wishes);
+    void task_exited();
+    void script_exited();
 
     // Slurm has told the job's processes to end.
     void job_is_ending();
 
-    // Whether anything but the extern step's own two processes is left.
-    bool has_processes() const;
+    // Whether it takes the watcher's speed to stop what would come after a kill.
+    bool races_kernel() const { return ends_something_ && cgroup_.version() == CgroupVersion::v1; }
+
+    bool has_processes() const { return !processes_.in(cgroup_).empty(); }
+    bool has_other_steps() const;
+    Reporter& reporter() { return reporter_; }
 
 private:
-    using Clock = std::chrono::steady_clock;
+    struct Step {
+        StepCgroup cgroup;
+        StepWishes wishes;
+        std::uint64_t kills = 0;
+        bool is_ended = false;  // on v2 the kernel counts each of its other processes as a kill
+    };
 
-    Watch(const Assignment& job, std::string node, Cgroup cgroup, SlurmCalls& slurm, Alarms alarms);
-
-    void add_alarms(const Cgroup& group, Bytes limit);
-    void set_warning_level();
+    void hear(const Alarms::News& news);
+    void pause_before_kill(const std::filesystem::path& exhausted);
+    void follow_steps();
     void follow_limit();
+    void set_warning_level();
     void look_at_processes();
     void find_kills();
-    void handle_kill(const StepCgroup& step);
-    void end_job();
+    void find_throttling();
+    void handle(Step& step, OomFact::Hit hit, bool throttled);
+    void add_victims();
     void check_level();
-    void check_adopted();
     void send_peak();
     void hasten_end();
-
-    std::vector<Process> processes_in(const Cgroup& group) const;
-    void send(int signal, const Cgroup& group) const;
     Holders holders() const;
-    void tell(const Lines& lines);
-    bool succeeded(const Result<void>& outcome, std::string_view task) const;
 
     Assignment job_;
     std::string node_;
@@ -65,23 +78,31 @@ private:
     SlurmCalls* slurm_;
     Alarms alarms_;
     KernelLog kernel_log_;
+    JobProcesses processes_;
+    Reporter reporter_;
+    std::optional<UsageReport> report_;
     Bytes limit_;
 
-    std::map<std::filesystem::path, std::uint64_t> kills_by_step_;
-    std::size_t kills_sent_ = 0;
+    std::map<std::filesystem::path, Step> steps_;
+    std::vector<std::pair<Cgroup, Bytes>> levels_to_add_;
+    bool ends_something_;
+    bool step_may_end_job_ = false;
+
+    Exhaustions exhaustions_;
     std::optional<Clock::time_point> danger_began_;
+    std::optional<Clock::time_point> pause_ends_;
     std::vector<Process> sightings_;
     Clock::time_point last_look_;
-    Lines undelivered_;
-    bool just_told_ = false;
+
+    // Since when each cgroup has been so; unset once that is dealt with.
+    std::map<std::filesystem::path, std::optional<Clock::time_point>> throttled_;
+    bool under_pressure_ = false;
 
     std::optional<Bytes> warning_level_;  // unset once the warning is given
-    std::optional<std::chrono::milliseconds> next_sample_;
-    std::optional<PeakFact> sent_peak_;
-    std::optional<Bytes> adopted_peak_;
+    std::optional<Clock::duration> next_sample_;
 
-    enum class Ending { no, unconfirmed, confirmed };
-    Ending ending_ = Ending::no;
+    bool has_ended_job_ = false;
+    bool has_asked_why_ = false;
     std::optional<Clock::time_point> grace_ends_;
 };
 

@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view signature = "espalier: ";
 constexpr std::string_view kill_mark = "espalier: oom ";
 constexpr std::string_view peak_mark = "espalier: peak ";
+constexpr std::string_view need_mark = "espalier: need ";
 constexpr std::array<std::string_view, 3> hit_names{"job", "step", "node"};
 
 // The comment may reach slurmdbd, which puts it into SQL as it is, so nothing else may get in.
@@ -64,6 +65,16 @@ std::optional<PeakFact> read_peak(std::string_view word) {
     return PeakFact{std::string(halves[0]), *peak, *request};
 }
 
+void read_need(std::string_view word, std::vector<PeakFact>& peaks) {
+    const auto halves = split(word, '=');
+    const auto peak = std::ranges::find(peaks, halves[0], &PeakFact::node);
+    if (halves.size() == 2 && peak != peaks.end()) peak->need_mb = read_megabytes(halves[1]);
+}
+
+std::uint64_t headline_mb(const PeakFact& peak) {
+    return peak.need_mb.value_or(peak.peak_mb);
+}
+
 void add_line(std::string& text, std::string_view line) {
     if (!text.empty() && !line.empty()) text += '\n';
     text += line;
@@ -83,7 +94,7 @@ void add_peak(std::vector<PeakFact>& peaks, const PeakFact& peak) {
     };
     peaks.insert(std::ranges::upper_bound(peaks, order(peak), {}, order), peak);
     if (peaks.size() > max_peak_facts) {
-        peaks.erase(std::ranges::min_element(peaks, {}, &PeakFact::peak_mb));
+        peaks.erase(std::ranges::min_element(peaks, {}, headline_mb));
     }
 }
 
@@ -98,11 +109,15 @@ std::string format_facts(const MemoryFacts& facts) {
                              kill.limit_mb, kill.peak_mb, name_of(kill.ended)));
     }
     std::string peaks;
+    std::string needs;
     for (const auto& peak : facts.peaks) {
         peaks += fmt::format("{}{}={}M/{}M", peaks.empty() ? peak_mark : " ", peak.node,
                              peak.peak_mb, peak.request_mb);
+        if (!peak.need_mb) continue;
+        needs += fmt::format("{}{}={}M", needs.empty() ? need_mark : " ", peak.node, *peak.need_mb);
     }
     add_line(text, peaks);
+    add_line(text, needs);
     return text;
 }
 
@@ -115,6 +130,8 @@ MemoryFacts read_facts(std::string_view comment) {
             for (const auto word : split(line, ' ')) {
                 if (const auto peak = read_peak(word)) facts.peaks.push_back(*peak);
             }
+        } else if (line.starts_with(need_mark)) {
+            for (const auto word : split(line, ' ')) read_need(word, facts.peaks);
         }
     }
     return facts;
@@ -140,7 +157,10 @@ std::string remove_facts(std::string_view comment) {
     if (!comment.starts_with(signature)) return std::string(comment);
     std::string text;
     for (const auto line : split(comment, '\n')) {
-        if (!line.starts_with(kill_mark) && !line.starts_with(peak_mark)) add_line(text, line);
+        const auto is_marked = [&](std::string_view mark) { return line.starts_with(mark); };
+        if (std::ranges::none_of(std::array{kill_mark, peak_mark, need_mark}, is_marked)) {
+            add_line(text, line);
+        }
     }
     return text;
 }
@@ -149,17 +169,18 @@ std::vector<std::string> report_lines(const std::vector<PeakFact>& peaks, std::s
     std::vector<std::string> lines;
     lines.reserve(peaks.size() + 1);
     for (const auto& peak : peaks) {
-        lines.push_back(
-            fmt::format("memory on {}: peak {}M of {}M requested ({}%, file cache included)",
-                        peak.node, peak.peak_mb, peak.request_mb,
-                        100 * peak.peak_mb / std::max<std::uint64_t>(peak.request_mb, 1)));
+        lines.push_back(fmt::format(
+            "memory on {}: peak {}M of {}M requested ({}%{}", peak.node, headline_mb(peak),
+            peak.request_mb, 100 * headline_mb(peak) / std::max<std::uint64_t>(peak.request_mb, 1),
+            peak.need_mb ? fmt::format("); {}M with file cache", peak.peak_mb)
+                         : ", file cache included)"));
     }
     if (!peaks.empty() && job_nodes > peaks.size()) {
         const auto rest = job_nodes - peaks.size();
         lines.push_back(fmt::format("memory on {} other node{}: {}", rest, rest == 1 ? "" : "s",
                                     peaks.size() >= max_peak_facts
                                         ? "no higher than any of these"
-                                        : "no step ended there while the job ran"));
+                                        : "the job ended before a figure came"));
     }
     return lines;
 }

@@ -10,6 +10,7 @@
 //
 //   espalier: oom node=n2 step=0 hit=job limit=200M peak=200M ended=job
 //   espalier: peak n1=12M/200M n2=190M/200M
+//   espalier: need n1=9M n2=85M
 
 namespace espalier {
 
@@ -29,8 +30,9 @@ struct OomFact {
 
 struct PeakFact {
     std::string node;
-    std::uint64_t peak_mb = 0;
+    std::uint64_t peak_mb = 0;  // with file cache
     std::uint64_t request_mb = 0;
+    std::optional<std::uint64_t> need_mb = {};  // without; a node with an earlier release has none
 
     bool operator==(const PeakFact&) const = default;
 };

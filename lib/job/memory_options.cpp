@@ -26,6 +26,8 @@ constexpr std::array<std::pair<std::string_view, int>, 12> signals{{{"HUP", SIGH
                                                                     {"URG", SIGURG},
                                                                     {"XCPU", SIGXCPU}}};
 
+constexpr std::array<std::string_view, 4> unit_names{"node", "cpu", "gpu", "all"};
+
 Result<int> parse_signal(std::string_view text) {
     if (const auto number = parse_digits<int>(text); number && *number > 0 && *number < NSIG) {
         return *number;
@@ -123,6 +125,29 @@ std::optional<MemoryWatch> decode_watch(std::string_view text) {
     if (!on_oom || !warning) return std::nullopt;
     return MemoryWatch{*on_oom, *warning, std::ranges::count(words, "report") > 0,
                        std::ranges::count(words, "clean_shm") > 0};
+}
+
+std::string encode_run(const MemoryRun& run) {
+    return fmt::format("{},{},{},{},{:d}", run.restarts,
+                       unit_names.at(static_cast<std::size_t>(run.unit)), run.unit_mb, run.most_mb,
+                       run.several_tasks);
+}
+
+std::optional<MemoryRun> decode_run(std::string_view text) {
+    const auto words = split(text, ',');
+    if (words.size() < 5) return std::nullopt;
+    const auto restarts = parse_digits<std::uint32_t>(words[0]);
+    const auto* unit = std::ranges::find(unit_names, words[1]);
+    const auto unit_mb = parse_digits<std::uint64_t>(words[2]);
+    const auto most_mb = parse_digits<std::uint64_t>(words[3]);
+    if (!restarts || !unit_mb || !most_mb) return std::nullopt;
+    return MemoryRun{.restarts = *restarts,
+                     .unit = unit == unit_names.end()
+                                 ? MemoryRun::Unit::node
+                                 : static_cast<MemoryRun::Unit>(unit - unit_names.begin()),
+                     .unit_mb = *unit_mb,
+                     .most_mb = *most_mb,
+                     .several_tasks = words[4] == "1"};
 }
 
 }  // namespace espalier

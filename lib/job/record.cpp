@@ -82,6 +82,10 @@ bool decode_field(std::string_view name, std::string_view value, JobRecord& reco
         record.memory.watch = decode_watch(value);
         return record.memory.watch.has_value();
     }
+    if (name == "run") {
+        record.memory.run = decode_run(value);
+        return record.memory.run.has_value();
+    }
     const auto options = job_options();
     const auto option = std::ranges::find(options, name, &JobOption::saved_as);
     if (option == options.end()) return true;
@@ -121,6 +125,7 @@ std::string encode_record(const JobRecord& record) {
     if (record.closed) text += " closed=1";
     text += encode_options(record, JobOption::Concern::memory);
     if (record.memory.watch) text += " watch=" + encode_watch(*record.memory.watch);
+    if (record.memory.run) text += " run=" + encode_run(*record.memory.run);
     return text + encode_options(record, JobOption::Concern::mpi);
 }
 

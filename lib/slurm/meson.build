@@ -69,7 +69,8 @@ slurm_sources = {
     'controller/view/apply.c', 'controller/view/gres.c', 'controller/view/holdings.c',
     'controller/view/jobs.c', 'controller/view/limits.c', 'controller/view/rows.c',
     'controller/view/settle.c', 'controller/view/victims.c'),
-  'client': files('client/job_parts.cpp', 'client/job_resources.c', 'client/memory_calls.c'),
+  'client': files('client/job_parts.cpp', 'client/job_resources.c', 'client/memory_calls.c',
+    'client/script_notice.c'),
   'srun': files('srun/mpi.c'),
   'stepd': files('stepd/memory.c'),
 }

@@ -4,27 +4,13 @@
 # shellcheck disable=SC2016,SC2154 # Jobs expand their own variables; the harness sets the variables.
 
 load guest
+load memory
 
 setup_file() {
     guest_site
     cgroup_conf ConstrainSwapSpace=yes
     guest_cluster 2
-    # Python would take seconds to start here.
-    cat >hog <<'END'
-#!/bin/sh
-{ head -c "$1M" /dev/zero; sleep "$2"; } | tail -c "$1M" >/dev/null
-END
-    chmod +x hog
-}
-
-is_gone() { equal "$(squeue -h -j "$1")" ''; }
-
-# batch SCRIPT OPTION...: waits for its end, and sets $state, $out and $err.
-batch() {
-    job=$(sbatch --parsable -o %j.out -e %j.err --wrap="$1" "${@:2}")
-    eventually is_gone "$job"
-    state=$(field "$job" JobState) out=$(<"$job.out") err=$(<"$job.err")
-    printf '%s\n' "$state" "$out" "$err"
+    write_hog
 }
 
 @test "a kill on one node ends the job on both, also if the script exits at once" {

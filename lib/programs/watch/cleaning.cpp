@@ -5,7 +5,7 @@
 #include <grp.h>
 #include <sys/file.h>
 
-#include "enforce/channel.hpp"
+#include "enforce/presence.hpp"
 #include "enforce/processes.hpp"
 #include "enforce/shared_memory.hpp"
 
@@ -27,7 +27,7 @@ void clean_shared_memory(int presence, const Assignment& job, SlurmCalls& slurm)
     // The user's next job is waiting, and a file system that the user mounted may never answer.
     alarm(6);
     const auto files = remove_shared_files("/dev/shm", job.user, *since);
-    const auto segments = remove_shared_segments(job.user, *since);
+    const auto segments = remove_shared_segments(job.user, since->tv_sec);
     std::ignore = ftruncate(presence, 0);
     if (files.count + segments.count + files.failures + segments.failures == 0) return;
     slurm.log(fmt::format("clean_shm: removed {} from /dev/shm and {} System V; {} would not go",

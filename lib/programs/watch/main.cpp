@@ -2,17 +2,20 @@
 // espalier-watch NODE JOB: watches one job's memory on one node. Only slurmstepd starts it.
 
 #include <fmt/format.h>
-#include <sys/resource.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 
 #include "enforce/channel.hpp"
 #include "enforce/hierarchy.hpp"
 #include "enforce/watch.hpp"
+#include "programs/watch/callers.hpp"
 #include "programs/watch/cleaning.hpp"
+#include "programs/watch/priority.hpp"
 #include "programs/watch/slurm_link.hpp"
 
 using namespace espalier;
@@ -21,62 +24,58 @@ using namespace std::chrono_literals;
 
 namespace {
 
-struct Caller {
-    Descriptor peer;
-    WatcherRequest request = WatcherRequest::step_started;
-};
+// By then the job's first step has started.
+constexpr auto start_time = 1s;
 
-std::vector<Caller> accept_callers() {
-    constexpr timeval patience{.tv_sec = 1, .tv_usec = 0};
-    constexpr std::size_t at_once = 256;
-    std::vector<Caller> callers;
-    while (callers.size() < at_once) {
-        Caller caller{Descriptor(accept(listener_descriptor, nullptr, nullptr))};
-        if (!caller.peer) break;
-        for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-            setsockopt(caller.peer.get(), SOL_SOCKET, option, &patience, sizeof patience);
-        }
-        if (read(caller.peer.get(), &caller.request, 1) == 1) callers.push_back(std::move(caller));
-    }
-    return callers;
-}
+// Once the extern step has ended and the job has no process left, how long the watcher stays for
+// other slurmstepds and for its own calls. That slurmstepd waits for it, and if that took all of
+// UnkillableStepTimeout, Slurm would drain the node.
+constexpr auto longest_farewell = 15s;
 
-void attend_and_answer(Watch& watch) {
-    // In this order, the counters are read after each caller's task has exited.
-    const auto callers = accept_callers();
-    watch.attend();
-    for (const auto& caller : callers) {
-        Lines lines;
-        if (caller.request == WatcherRequest::task_exited) lines = watch.task_exited();
-        if (caller.request == WatcherRequest::script_exited) lines = watch.script_exited();
-        std::string text;
-        for (const auto& line : lines) text += line + '\n';
-        if (!text.empty()) send(caller.peer.get(), text.data(), text.size(), 0);
-    }
+pollfd readable(int descriptor) {
+    return {.fd = descriptor, .events = POLLIN, .revents = 0};
 }
 
 // Until the extern step has ended or died, and the job has no process left.
-void serve(Watch& watch, const Assignment& job) {
+void serve(Watch& watch, const Assignment& job, const std::function<void()>& after_start) {
     // When a job ends, 24.11 kills the extern step's task at once, but ends that step only after
     // all others. So the task's exit is the first sign. Where the step has no task, or before Linux
     // 5.3, this call fails, and poll() passes over it.
     const Descriptor placeholder(static_cast<int>(syscall(SYS_pidfd_open, job.placeholder, 0)));
-    std::array<pollfd, 4> sources{{{.fd = control_descriptor, .events = POLLIN, .revents = 0},
-                                   {.fd = placeholder.get(), .events = POLLIN, .revents = 0},
-                                   {.fd = listener_descriptor, .events = POLLIN, .revents = 0}}};
+    std::array<pollfd, 6> sources{readable(control_descriptor), readable(placeholder.get()),
+                                  readable(listener_descriptor)};
+    Callers callers;
+    std::optional<Clock::time_point> start_ends = Clock::now() + start_time;
+    std::optional<Clock::time_point> farewell_ends;
+    bool is_racing = false;
     for (auto pause = 2ms;;) {
-        attend_and_answer(watch);
-        auto patience = watch.patience();
-        if (sources[0].fd < 0) {
-            if (!watch.has_processes()) return;
-            pause = std::min(pause * 3 / 2, 250ms);
-            patience = std::min(patience.value_or(pause), pause);
+        callers.serve(watch);
+        if (watch.races_kernel() && !std::exchange(is_racing, true)) run_at_once();
+        if (start_ends && (Clock::now() >= *start_ends || sources[0].fd < 0)) {
+            start_ends.reset();
+            after_start();
         }
-        sources[3] = watch.source();
-        poll(sources.data(), sources.size(), static_cast<int>(patience.value_or(-1ms).count()));
+        Patience patience;
+        watch.limit(patience);
+        callers.limit(patience);
+        patience.until(start_ends);
+        if (sources[0].fd < 0) {
+            if (!watch.has_other_steps() && watch.reporter().is_idle()) return;
+            if (!farewell_ends || watch.has_processes()) {
+                farewell_ends = Clock::now() + longest_farewell;
+            }
+            if (Clock::now() >= *farewell_ends) return;
+            pause = std::min(pause * 3 / 2, 250ms);
+            patience.at_most(pause);
+        }
+        std::ranges::transform(watch.sources(), sources.begin() + 3, readable);
+        if (poll(sources.data(), sources.size(), 0) == 0) {
+            watch.catch_up();
+            poll(sources.data(), sources.size(), patience.timeout_ms());
+        }
         for (auto* ending : {&sources[0], &sources[1]}) {
             if (ending->revents == 0) continue;
-            *ending = {.fd = -1, .events = 0, .revents = 0};
+            *ending = readable(-1);
             watch.job_is_ending();
         }
     }
@@ -90,9 +89,11 @@ Result<void> run(const std::string& node, const Assignment& job, SlurmLink& slur
     if (const auto moved = stand_outside(*cgroup); !moved) {
         slurm.log_error(moved.error().message + "; the watcher stays inside the job's");
     }
-    auto watch = Watch::begin(job, node, *cgroup, slurm);
+    auto watch = Watch::begin(job, node, *cgroup, ledger_descriptor, slurm);
     if (!watch) return tl::unexpected(watch.error());
-    serve(*watch, job);
+    serve(**watch, job, [&] {
+        if (const auto left = leave_freezer(*cgroup); !left) slurm.log_error(left.error().message);
+    });
     return {};
 }
 
@@ -112,17 +113,17 @@ int main(int count, char* arguments[]) try {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
     std::signal(SIGPIPE, SIG_IGN);
-    // To get a core at once on a full node, while the victim is still there to be seen.
-    setpriority(PRIO_PROCESS, 0, -20);
+    run_early();
 
-    SlurmLink slurm(job);
+    static SlurmLink slurm(job, arguments[1]);
     const auto done = run(arguments[1], job, slurm);
     unlink(socket_path(arguments[1], job.job).c_str());
     close(listener_descriptor);
     if (!done) slurm.log_error(done.error().message);
     if (done && job.rules.clean_shm) clean_shared_memory(presence_descriptor, job, slurm);
-    return done ? 0 : 1;
+    // Without destructors, since the courier may still be in a call to Slurm.
+    std::_Exit(done ? 0 : 1);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "error: internal error in the memory watcher: %s\n", error.what());
-    return 1;
+    std::_Exit(1);
 }

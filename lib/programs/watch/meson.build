@@ -1,4 +1,5 @@
-executable('espalier-watch', 'cleaning.cpp', 'main.cpp', 'slurm_link.cpp',
+executable('espalier-watch', 'callers.cpp', 'cleaning.cpp', 'main.cpp', 'priority.cpp',
+  'slurm_link.cpp',
   link_with: channel_library,
   dependencies: [enforce_dep, libslurm],
   install: true,

@@ -32,8 +32,13 @@ Result<void> SlurmLink::tell_user(const std::string& text) {
     return call(esp_call_tell_user, job_.whole_job(), text.c_str());
 }
 
+Result<void> SlurmLink::tell_script(const std::string& node, const std::string& text) {
+    return call(esp_call_tell_script, job_.whole_job(), node.c_str(), text.c_str());
+}
+
 Result<void> SlurmLink::send_facts(const MemoryFacts& facts) {
-    return call(esp_call_send_facts, job_.job, format_facts(facts).c_str());
+    const auto* restarts = job_.run ? &job_.run->restarts : nullptr;
+    return call(esp_call_send_facts, job_.job, restarts, format_facts(facts).c_str());
 }
 
 Result<void> SlurmLink::kill_step(std::uint32_t step) {
@@ -47,8 +52,15 @@ Result<void> SlurmLink::end_job() {
 
 Result<MemoryStatus> SlurmLink::read_job() {
     prepare();
-    return read_job_parts(job_.whole_job()).map([](const auto& parts) {
-        return memory_status_of(parts);
+    return read_job_parts(job_.whole_job()).map([&](const auto& parts) {
+        auto status = memory_status_of(parts);
+        for (const auto& part : parts) {
+            if (part.job == job_.whole_job()) status.script_node = part.script_node;
+            if (part.job != job_.job) continue;
+            const bool has_this_node = esp_list_has_node(part.node_list.c_str(), node_.c_str());
+            status.standing = standing_of(part, job_.run, has_this_node);
+        }
+        return status;
     });
 }
 

@@ -13,9 +13,15 @@ Result<std::vector<JobPart>> read_job_parts(std::uint32_t job) {
     const auto add_part = [](esp_job_part part, void* context) noexcept {
         auto& into = *static_cast<Reading*>(context);
         try {
-            into.parts.push_back({.out_of_memory = part.out_of_memory,
+            into.parts.push_back({.job = part.job,
+                                  .out_of_memory = part.out_of_memory,
                                   .nodes = part.nodes,
-                                  .comment = part.comment});
+                                  .comment = part.comment,
+                                  .restarts = part.restarts,
+                                  .is_pending = part.is_pending,
+                                  .has_ended = part.has_ended,
+                                  .node_list = part.node_list,
+                                  .script_node = part.script_node});
         } catch (const std::bad_alloc&) {
             into.is_whole = false;
         }

@@ -22,16 +22,18 @@ void esp_calls_begin(void) {
     slurm_init(NULL);
 }
 
-const char* esp_call_send_facts(uint32_t job, const char* facts) {
-    char* entry = NULL;
-    if (asprintf(&entry, ESP_MEMORY_FACTS "=%s", facts) < 0) return "out of memory";
+const char* esp_call_send_facts(uint32_t job, const uint32_t* restarts, const char* facts) {
+    char run[sizeof ESP_MEMORY_RESTARTS "=4294967295"];
+    snprintf(run, sizeof run, ESP_MEMORY_RESTARTS "=%u", restarts ? *restarts : 0);
+    char* entries[] = {NULL, run};
+    if (asprintf(&entries[0], ESP_MEMORY_FACTS "=%s", facts) < 0) return "out of memory";
     job_desc_msg_t update;
     slurm_init_job_desc_msg(&update);
     ESP_JOB_ID(update) = job;
-    update.spank_job_env = &entry;
-    update.spank_job_env_size = 1;
+    update.spank_job_env = entries;
+    update.spank_job_env_size = restarts ? 2 : 1;
     const char* cause = outcome(slurm_update_job(&update));
-    free(entry);
+    free(entries[0]);
     return cause;
 }
 
@@ -92,18 +94,34 @@ const char* esp_call_end_job(uint32_t job) {
     return status != SLURM_SUCCESS && errno == ESLURM_ALREADY_DONE ? NULL : outcome(status);
 }
 
+bool esp_list_has_node(const char* node_list, const char* node) {
+    // A pointer in every release, but hostlist_t has not always named the same thing.
+    void* list = slurm_hostlist_create(node_list);
+    if (!list) return false;
+    const bool found = slurm_hostlist_find(list, node) >= 0;
+    slurm_hostlist_destroy(list);
+    return found;
+}
+
 const char* esp_call_read_job(uint32_t job, void (*each)(esp_job_part, void*), void* context) {
     job_info_msg_t* answer = NULL;
     const int status = slurm_load_job(&answer, ESP_JOB_ARGUMENT(job), SHOW_ALL);
-    if (status != SLURM_SUCCESS) return outcome(status);
+    if (status != SLURM_SUCCESS) return errno == ESLURM_INVALID_JOB_ID ? NULL : outcome(status);
     for (uint32_t at = 0; at < answer->record_count; at++) {
         const slurm_job_info_t* part = &answer->job_array[at];
         // The id of an array's last task brings all the other tasks too.
         if (ESP_JOB_ID(*part) != job && part->het_job_id != job) continue;
+        const uint32_t state = part->job_state & JOB_STATE_BASE;
+        const bool has_script = part->batch_flag && part->batch_host;
         each((esp_job_part){.job = ESP_JOB_ID(*part),
-                            .out_of_memory = (part->job_state & JOB_STATE_BASE) == JOB_OOM,
+                            .out_of_memory = state == JOB_OOM,
                             .nodes = part->num_nodes,
-                            .comment = part->system_comment ? part->system_comment : ""},
+                            .comment = part->system_comment ? part->system_comment : "",
+                            .restarts = part->restart_cnt,
+                            .is_pending = state == JOB_PENDING,
+                            .has_ended = state > JOB_SUSPENDED,
+                            .node_list = part->nodes ? part->nodes : "",
+                            .script_node = has_script ? part->batch_host : ""},
              context);
     }
     slurm_free_job_info_msg(answer);

@@ -46,7 +46,9 @@ bool esp_step_read(void* spank, esp_step* step) {
     const stepd_step_rec_t* slurm_step = ((spank_t)spank)->step;
     if (!slurm_step || slurm_step->step_id.job_id != job || slurm_step->gid != group) return false;
     const uint32_t id = slurm_step->step_id.step_id;
-    *step = (esp_step){.kind = id == SLURM_BATCH_SCRIPT ? ESP_STEP_BATCH : ESP_STEP_OTHER,
+    const uint64_t memory = conf->NODE_MEMORY;
+    *step = (esp_step){.kind = id == SLURM_BATCH_SCRIPT ? ESP_STEP_BATCH : ESP_STEP_NUMBERED,
+                       .number = id,
                        .job = job,
                        .leader = slurm_step->het_job_id == NO_VAL ? 0 : slurm_step->het_job_id,
                        .nodes = slurm_step->nnodes,
@@ -54,9 +56,13 @@ bool esp_step_read(void* spank, esp_step* step) {
                        .group = group,
                        .node = conf->node_name,
                        .job_memory_mb = slurm_step->job_mem,
-                       .node_memory_mb = conf->NODE_MEMORY,
+                       .node_memory_mb = memory - MIN(memory, conf->mem_spec_limit),
                        .first_task = slurm_step->pgid > 0 ? slurm_step->pgid : 0};
     if (id == SLURM_EXTERN_CONT) step->kind = ESP_STEP_EXTERN;
+    if (id == SLURM_INTERACTIVE_STEP) step->kind = ESP_STEP_INTERACTIVE;
+#if ESP_SINCE(24, 11)
+    step->oom_kill_step = slurm_step->oom_kill_step;
+#endif
 #if ESP_SINCE(25, 11)
     if (!own_step) own_step = slurm_step;
     step->is_ending = is_ending;
@@ -64,9 +70,9 @@ bool esp_step_read(void* spank, esp_step* step) {
     return true;
 }
 
-const char* esp_extern_step_variable(void* spank, const char* name) {
+const char* esp_step_variable(void* spank, const char* name) {
     const stepd_step_rec_t* slurm_step = ((spank_t)spank)->step;
-    if (slurm_step->step_id.step_id != SLURM_EXTERN_CONT || !slurm_step->msg) return NULL;
+    if (slurm_step->batch || !slurm_step->msg) return NULL;
     const size_t length = strlen(name);
     for (uint32_t at = slurm_step->msg->spank_job_env_size; at-- > 0;) {
         const char* entry = slurm_step->msg->spank_job_env[at];

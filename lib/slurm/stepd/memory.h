@@ -9,10 +9,16 @@
 
 ESP_BEGIN_C
 
-typedef enum { ESP_STEP_EXTERN, ESP_STEP_BATCH, ESP_STEP_OTHER } esp_step_kind;
+typedef enum {
+    ESP_STEP_EXTERN,
+    ESP_STEP_BATCH,
+    ESP_STEP_INTERACTIVE,
+    ESP_STEP_NUMBERED
+} esp_step_kind;
 
 typedef struct {
     esp_step_kind kind;
+    uint32_t number;
     uint32_t job;
     uint32_t leader;  // of a heterogeneous job; else 0
     uint32_t nodes;
@@ -20,8 +26,9 @@ typedef struct {
     gid_t group;
     const char* node;
     uint64_t job_memory_mb;
-    uint64_t node_memory_mb;
-    pid_t first_task;  // 0 before the fork
+    uint64_t node_memory_mb;  // what jobs can have of it
+    bool oom_kill_step;       // Slurm's own option
+    pid_t first_task;         // 0 before the fork
     // From 25.11 the extern step has no task whose exit would tell this. Before, it is null.
     bool (*is_ending)(void);
 } esp_step;
@@ -29,8 +36,8 @@ typedef struct {
 // In slurmstepd, from a SPANK handle. False if Slurm's structures are not as they were built for.
 bool esp_step_read(void* spank, esp_step* step);
 
-// An entry of the job's spank_job_env, or null. Only the extern step has the controller's copy;
-// other steps have what srun sent.
-const char* esp_extern_step_variable(void* spank, const char* name);
+// An entry of spank_job_env, or null. The extern step has the controller's copy, a step of srun has
+// what srun sent, and the batch step has none.
+const char* esp_step_variable(void* spank, const char* name);
 
 ESP_END_C

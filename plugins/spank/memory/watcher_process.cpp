@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -15,6 +16,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "enforce/pause.hpp"
 #include "spank/spank_api.hpp"
 
 namespace espalier::spank {
@@ -27,10 +29,10 @@ std::string program_beside_plugin() {
 }
 
 // Returns an errno. `given` become its descriptors 0, 1, 2 and so on.
-int spawn(pid_t& pid, char* const* arguments, const std::array<int, 5>& given) {
+int spawn(pid_t& pid, char* const* arguments, const std::array<int, 6>& given) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    std::array<Descriptor, 5> copies;
+    std::array<Descriptor, 6> copies;
     for (std::size_t at = 0; at < given.size(); ++at) {
         // Above the numbers that they will have, so that none replaces another too early.
         copies.at(at) = Descriptor(fcntl(given.at(at), F_DUPFD_CLOEXEC, given.size()));
@@ -65,7 +67,7 @@ bool read_character(int control, char& next, WatcherProcess::IsEnding& is_ending
 
 // Copies the watcher's log into slurmd's until it exits. Takes nothing from the heap, which may be
 // at the job's limit.
-void relay(int control, pid_t pid, const char* socket,
+void relay(int control, int ledger, pid_t pid, const char* socket,
            WatcherProcess::IsEnding is_ending) noexcept {
     sigset_t all;
     sigfillset(&all);
@@ -79,7 +81,9 @@ void relay(int control, pid_t pid, const char* socket,
         log_line(line.data());
     }
     int status = 0;
-    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || status == 0) return;
+    const bool is_reaped = TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid;
+    enforce::release_ledger(ledger);
+    if (!is_reaped || status == 0) return;
     unlink(socket);
     slurm_error(
         "espalier: the memory watcher failed (%s %d); the kernel's limit still holds, but on this "
@@ -105,10 +109,12 @@ Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view n
     std::array<std::string, 3> words{program_beside_plugin(), std::string(node),
                                      std::to_string(job)};
     const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data()};
+    Descriptor ledger(ours ? memfd_create("espalier-paused", MFD_CLOEXEC) : -1);
     pid_t pid = 0;
-    if (ours) {
+    if (ledger) {
         errno = spawn(pid, arguments.data(),
-                      {theirs.get(), theirs.get(), theirs.get(), listener->get(), presence.get()});
+                      {theirs.get(), theirs.get(), theirs.get(), listener->get(), presence.get(),
+                       ledger.get()});
     }
     if (errno != 0) {
         const auto cause = last_error();
@@ -116,14 +122,15 @@ Result<std::unique_ptr<WatcherProcess>> WatcherProcess::start(std::string_view n
         return failure(fmt::format("cannot start {} ({})", words[0], cause));
     }
     return std::unique_ptr<WatcherProcess>(
-        new WatcherProcess(std::move(ours), pid, std::move(path), is_ending));
+        new WatcherProcess(std::move(ours), std::move(ledger), pid, std::move(path), is_ending));
 }
 
-WatcherProcess::WatcherProcess(Descriptor control, pid_t pid, std::string socket,
+WatcherProcess::WatcherProcess(Descriptor control, Descriptor ledger, pid_t pid, std::string socket,
                                IsEnding is_ending)
     : control_(std::move(control)),
+      ledger_(std::move(ledger)),
       socket_(std::move(socket)),
-      relay_(relay, control_.get(), pid, socket_.c_str(), is_ending) {}
+      relay_(relay, control_.get(), ledger_.get(), pid, socket_.c_str(), is_ending) {}
 
 void WatcherProcess::assign(const enforce::Assignment& assignment) const {
     // If this fails the watcher has exited, which the relay logs.

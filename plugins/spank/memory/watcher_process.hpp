@@ -27,9 +27,11 @@ public:
     ~WatcherProcess();
 
 private:
-    WatcherProcess(Descriptor control, pid_t pid, std::string socket, IsEnding is_ending);
+    WatcherProcess(Descriptor control, Descriptor ledger, pid_t pid, std::string socket,
+                   IsEnding is_ending);
 
     Descriptor control_;
+    Descriptor ledger_;
     std::string socket_;
     std::thread relay_;
 };

@@ -3,7 +3,8 @@
 
 #include "catch.hpp"
 #include "enforce/kernel_log.hpp"
-#include "enforce/messages.hpp"
+#include "enforce/limits.hpp"
+#include "enforce/need_gauge.hpp"
 #include "scratch.hpp"
 
 using namespace espalier;
@@ -16,13 +17,6 @@ constexpr Bytes megabyte = Bytes{1} << 20;
 void write(const Cgroup& group, const char* file, const std::string& text) {
     std::filesystem::create_directories(group.folder());
     std::ofstream(group.folder() / file) << text << '\n';
-}
-
-void set_memory(const Cgroup& group, Bytes limit_mb, Bytes peak_mb) {
-    const bool v1 = group.version() == CgroupVersion::v1;
-    write(group, v1 ? "memory.limit_in_bytes" : "memory.max", std::to_string(limit_mb * megabyte));
-    write(group, v1 ? "memory.max_usage_in_bytes" : "memory.peak",
-          std::to_string(peak_mb * megabyte));
 }
 
 }  // namespace
@@ -41,20 +35,53 @@ TEST_CASE("a job's cgroup is found from its extern step, on either version") {
     CHECK(!job_cgroup_of("0::/system.slice/slurmd.service\n", "/m"));
 }
 
-TEST_CASE("a kill is put down to the step's limit, the job's, or the node") {
+TEST_CASE("a kill is put down to the limit that the kernel last found exhausted, or to the node") {
+    using namespace std::chrono_literals;
+    const Cgroup job(CgroupVersion::v1, "/m", "/job_1");
+    const StepCgroup step{.id = "0", .whole = job.child("step_0"), .limited = job.child("step_0")};
+    const Clock::time_point start;
+    Exhaustions seen;
+    CHECK(seen.cause_of_kill(job, step, start) == OomFact::Hit::node);
+    seen.note("/job_1/step_1", start);
+    CHECK(seen.cause_of_kill(job, step, start) == OomFact::Hit::node);
+    seen.note("/job_1", start);
+    CHECK(seen.cause_of_kill(job, step, start + 1s) == OomFact::Hit::job);
+    seen.note("/job_1/step_0", start + 1s);
+    CHECK(seen.cause_of_kill(job, step, start + 1s) == OomFact::Hit::step);
+    seen.note("/job_1", start + 2s);
+    CHECK(seen.cause_of_kill(job, step, start + 2s) == OomFact::Hit::job);
+    CHECK(seen.cause_of_kill(job, step, start + 1min) == OomFact::Hit::node);
+}
+
+TEST_CASE("the level of throttling is a limit, which file cache does not pass") {
     const testing::Scratch root;
-    const Cgroup job(GENERATE(CgroupVersion::v1, CgroupVersion::v2), root.folder, "/job_1");
-    write(job.child("step_0"), "cgroup.procs", "");
-    const auto step = steps_of(job).at(0);
-    const auto hit = [&](Bytes step_limit, Bytes step_peak, Bytes job_peak) {
-        set_memory(step.limited, step_limit, step_peak);
-        set_memory(job, 1000, job_peak);
-        return diagnose("n1", job, step, OnOom::task).hit;
+    const Cgroup job(CgroupVersion::v2, root.folder, "/job_1");
+    write(job, "memory.max", "1500");
+    write(job, "memory.high", "1000");
+    write(job, "memory.current", "1100");
+    CHECK(ceiling_of(job) == 1000);
+    CHECK(is_throttled(job));
+    write(job, "memory.stat", "inactive_file 200");
+    CHECK(!is_throttled(job));
+    write(job, "memory.stat", "");
+    write(job, "memory.high", GENERATE("1500", "max"));
+    CHECK(ceiling_of(job) == 1500);
+    CHECK(!is_throttled(job));
+}
+
+TEST_CASE("what a job needs has its spikes, and none of its file cache") {
+    const auto need_after = [](std::initializer_list<NeedGauge::Sample> samples) {
+        NeedGauge gauge;
+        for (const auto& sample : samples) gauge.add(sample);
+        return gauge.need();
     };
-    CHECK(hit(200, 200, 300) == OomFact::Hit::step);
-    CHECK(hit(800, 400, 1000) == OomFact::Hit::job);
-    CHECK(hit(1000, 1000, 1000) == OomFact::Hit::job);
-    CHECK(hit(800, 400, 500) == OomFact::Hit::node);
+    CHECK(need_after({{.peak = 100, .held = 4, .cache = 96}}) == 4);
+    // A spike between two samples.
+    CHECK(need_after({{.peak = 5, .held = 5}, {.peak = 200, .held = 5, .cache = 10}}) == 190);
+    // A file that was deleted between two samples.
+    CHECK(need_after({{.peak = 54, .held = 4, .cache = 50}, {.peak = 100, .held = 4}}) == 4);
+    // Growth at the cache's cost, which leaves the peak as it is.
+    CHECK(need_after({{.peak = 100, .cache = 100}, {.peak = 100, .held = 70, .cache = 30}}) == 70);
 }
 
 TEST_CASE("file cache is not held memory") {
@@ -78,10 +105,12 @@ TEST_CASE("the kernel's log names the victims of this job only") {
     CHECK(victims[0].resident == 3 * megabyte);
 }
 
-TEST_CASE("a process's name stays text in the explanation") {
-    const auto lines =
-        explain_kill({"n1", "0", OomFact::Hit::job, 200, 200, OnOom::job},
-                     {{{9, "\x1b[2J\nx", megabyte}}}, {.request_mb = 200, .node_mb = 300});
-    for (const auto& line : lines) CHECK(line.find_first_of("\x1b\n") == line.npos);
-    CHECK(lines.at(2).find("--mem=300M") != std::string::npos);
+TEST_CASE("a victim is not this job's by a part of its cgroup's name, or by its own name") {
+    const std::string fields =
+        GENERATE("task_memcg=/other/job_1/step_0,task=a", "task_memcg=/job_2/step_0,task=/job_1/",
+                 "cpuset=/job_1/step_0,task_memcg=/system,task=a");
+    CHECK(victims_in("6,1,1,-;oom-kill:constraint=CONSTRAINT_NONE," + fields +
+                         ",pid=5,uid=7\n3,2,1,-;Out of memory: Killed process 5 (a) total-vm:9kB\n",
+                     "/job_1")
+              .empty());
 }

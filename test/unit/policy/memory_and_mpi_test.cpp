@@ -23,6 +23,7 @@ Policy policy_of(const std::string& text) {
 TEST_CASE("a stored record with memory and MPI options reads back whole") {
     const auto* text =
         "v1 on_oom=step mem_warn=90:USR1 mem_report=1 watch=step,90:USR1,report,clean_shm "
+        "run=2,cpu,500,0,1 "
         "mpi=intel";
     const auto record = decode_record(text);
     REQUIRE(record);

@@ -140,14 +140,16 @@ private:
                                       {"peak_mb", kill.peak_mb},
                                       {"ended", std::string(name_of(kill.ended))}});
             say("killed", fmt::format("out of memory on {} in step {}: limit {}M, peak {}M; that "
-                                      "ended the {}; ask for more with --mem",
+                                      "ended the {}; its error output says what to ask for",
                                       kill.node, kill.step, kill.limit_mb, kill.peak_mb,
                                       name_of(kill.ended)));
         }
         List peaks;
         for (const auto& peak : facts.peaks) {
-            peaks.emplace_back(Fields{
-                {"node", peak.node}, {"peak_mb", peak.peak_mb}, {"request_mb", peak.request_mb}});
+            peaks.emplace_back(Fields{{"node", peak.node},
+                                      {"peak_mb", peak.peak_mb},
+                                      {"request_mb", peak.request_mb},
+                                      {"need_mb", peak.need_mb}});
         }
         for (const auto& line : report_lines(facts.peaks, 0)) say("peak", line);
         fields_.insert(fields_.end(), {{"memory_kills", kills}, {"memory_peaks", peaks}});
