@@ -3,8 +3,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/text.hpp"
 
@@ -15,6 +17,7 @@ namespace {
 // named SLURM_*, since --export=NONE must drop the traces along with the changes.
 constexpr std::string_view set_trace = "ESPALIER_SET_";
 constexpr std::string_view added_trace = "ESPALIER_ADDED_";
+constexpr std::string_view covered_trace = "ESPALIER_WAS_";
 
 // What shells search when PATH is not set.
 constexpr std::string_view default_path = "/usr/local/bin:/usr/bin:/bin";
@@ -44,14 +47,24 @@ void take_out(Environment& environment, const std::string& name, std::string_vie
     }
 }
 
-// Removes the traces of one kind, and returns them by the name of the variable that they are about.
-Environment take_traces(Environment& environment, std::string_view trace) {
-    Environment traces;
-    for (auto at = environment.lower_bound(trace);
-         at != environment.end() && at->first.starts_with(trace); at = environment.erase(at)) {
-        traces.emplace(at->first.substr(trace.size()), at->second);
+// Lmod counts who has put each folder in a list, as FOLDER:COUNT;FOLDER:COUNT, and removes every
+// copy of the folder when the count reaches zero. Unless it counts the stack, `module purge` takes
+// the stack along with a module of the same MPI.
+void count_in_lmod(Environment& environment, std::string_view list, std::string_view folders,
+                   int change) {
+    const auto found = environment.find(trace_for("__LMOD_REF_COUNT_", list));
+    if (found == environment.end()) return;
+    const auto counted = split(folders, ':');
+    std::vector<std::string> entries;
+    for (const auto entry : split(found->second, ';')) {
+        const auto colon = entry.rfind(':');
+        const auto folder = entry.substr(0, colon);
+        const auto count = parse_digits<short>(entry.substr(colon + 1));
+        entries.push_back(count && std::ranges::count(counted, folder) > 0
+                              ? fmt::format("{}:{}", folder, std::max(*count + change, 1))
+                              : std::string(entry));
     }
-    return traces;
+    found->second = fmt::format("{}", fmt::join(entries, ";"));
 }
 
 }  // namespace
@@ -73,13 +86,48 @@ std::optional<std::string> value_in(const Environment& environment, std::string_
     return found == environment.end() ? std::nullopt : std::optional(found->second);
 }
 
+Environment take_prefixed(Environment& environment, std::string_view prefix) {
+    Environment taken;
+    for (auto at = environment.lower_bound(prefix);
+         at != environment.end() && at->first.starts_with(prefix); at = environment.erase(at)) {
+        taken.emplace(at->first.substr(prefix.size()), at->second);
+    }
+    return taken;
+}
+
+void for_each_change(const char* const* entries, const EnvironmentChange& change,
+                     const std::function<void(const char* name, const char* value)>& store) {
+    const auto before = read_environment(entries);
+    auto after = before;
+    change(after);
+    for (const auto& entry : before) {
+        if (!after.contains(entry.first)) store(entry.first.c_str(), nullptr);
+    }
+    for (const auto& [name, value] : after) {
+        if (value_in(before, name) != value) store(name.c_str(), value.c_str());
+    }
+}
+
+void change_own_environment(const EnvironmentChange& change) {
+    for_each_change(environ, change, [](const char* name, const char* value) {
+        value ? setenv(name, value, 1) : unsetenv(name);
+    });
+}
+
 void apply_edits(const EnvironmentEdits& edits, Environment& environment) {
     for (const auto& [kind, name, value] : edits) {
         if (kind == EnvironmentEdit::Kind::prepend) {
             if (name == "PATH") environment.emplace(name, default_path);
             put_first(environment[name], value);
             put_first(environment[trace_for(added_trace, name)], value);
-        } else if (kind == EnvironmentEdit::Kind::replace || !environment.contains(name)) {
+            count_in_lmod(environment, name, value, 1);
+            continue;
+        }
+        const auto former = value_in(environment, name);
+        if (kind == EnvironmentEdit::Kind::cover && former && former != value) {
+            environment[trace_for(covered_trace, name)] = *former;
+        }
+        if (kind != EnvironmentEdit::Kind::suggest || !former) {
             environment[name] = environment[trace_for(set_trace, name)] = value;
         }
     }
@@ -90,13 +138,20 @@ bool was_edited(const Environment& environment, std::string_view name) {
            environment.contains(trace_for(added_trace, name));
 }
 
+bool has_edited_value(const Environment& environment, std::string_view name) {
+    const auto value = value_in(environment, name);
+    return value && value == value_in(environment, trace_for(set_trace, name));
+}
+
 void undo_edits(Environment& environment) {
-    for (const auto& [name, value] : take_traces(environment, set_trace)) {
+    for (const auto& [name, value] : take_prefixed(environment, set_trace)) {
         if (value_in(environment, name) == value) environment.erase(name);
     }
-    for (const auto& [name, added] : take_traces(environment, added_trace)) {
+    for (const auto& [name, added] : take_prefixed(environment, added_trace)) {
         take_out(environment, name, added);
+        count_in_lmod(environment, name, added, -1);
     }
+    environment.merge(take_prefixed(environment, covered_trace));
 }
 
 }  // namespace espalier

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "mpi/fill.hpp"
+#include "mpi/own_mpi.hpp"
 #include "mpi/stacks.hpp"
 
 namespace espalier {
@@ -31,12 +33,8 @@ void add_intel(const fs::path& prefix, EnvironmentEdits& edits) {
 
 void add_folders(const MpiStack& stack, const fs::path& plugin_dir, EnvironmentEdits& edits) {
     const fs::path prefix(stack.prefix);
-    // /usr/bin must not come before the user's own folders, and its mpirun may be another MPI's.
-    if (prefix == "/usr") {
-        edits.push_back({Kind::prepend, "PATH", plugin_dir / "mpi" / name_of(stack.kind)});
-        return;
-    }
-    edits.push_back({Kind::prepend, "PATH", prefix / "bin"});
+    edits.push_back({Kind::prepend, "PATH", command_folder(stack, plugin_dir)});
+    if (prefix == "/usr") return;
     edits.push_back({Kind::prepend, "LD_LIBRARY_PATH", prefix / "lib"});
     if (is_folder(prefix / "lib64")) {
         edits.push_back({Kind::prepend, "LD_LIBRARY_PATH", prefix / "lib64"});
@@ -44,17 +42,63 @@ void add_folders(const MpiStack& stack, const fs::path& plugin_dir, EnvironmentE
     if (stack.kind == MpiKind::intel) add_intel(prefix, edits);
 }
 
+EnvironmentEdits shell_environment(const MpiStack& stack, const fs::path& plugin_dir) {
+    // The first suggestion holds, so the site's come before the kind's.
+    EnvironmentEdits edits;
+    for (const auto& [name, value] : stack.env) {
+        const bool is_list = name == "PATH" || name == "LD_LIBRARY_PATH";
+        if (is_list && value.empty()) continue;
+        edits.push_back({is_list ? Kind::prepend : Kind::suggest, name, value});
+    }
+    add_folders(stack, plugin_dir, edits);
+    return edits;
+}
+
+// For any MPI, since the script may load another.
+EnvironmentEdits launcher_environment(const fs::path& plugin_dir) {
+    const auto launchers = plugin_dir / "mpi" / "launchers";
+    // Open MPI does not start unless it finds one of these, and a container may hide the first.
+    const auto agents = (launchers / "ssh").native() + " : ssh : rsh";
+    return {
+        // Hydra finds espalier-rsh as the ssh in PATH. Its variables for naming a launcher will not
+        // do: it would give srun's arguments to the program that they name.
+        {Kind::prepend, "PATH", launchers},
+        // One is for Open MPI 4, the other for 5.
+        {Kind::suggest, "OMPI_MCA_plm_rsh_agent", agents},
+        {Kind::suggest, "PRTE_MCA_plm_ssh_agent", agents},
+        // bash reads this after /etc/profile, which may have reset PATH.
+        {Kind::cover, "BASH_ENV", plugin_dir / "mpi" / "bash-env.bash"},
+    };
+}
+
+EnvironmentEdits job_environment(const MpiStack& stack, const fs::path& plugin_dir) {
+    auto edits = shell_environment(stack, plugin_dir);
+    edits.push_back({Kind::replace, stack_name_variable, stack.name});
+    edits.push_back({Kind::suggest, pmi_variable, stack.pmi});
+    if (stack.kind == MpiKind::openmpi) {
+        edits.push_back({Kind::prepend, "PATH", openmpi_front_folder(plugin_dir)});
+    }
+    return edits;
+}
+
+void enter_without_stack(const fs::path& plugin_dir, Environment& environment) {
+    apply_edits({{Kind::replace, stack_name_variable, std::string(no_stack)}}, environment);
+    apply_edits(launcher_environment(plugin_dir), environment);
+}
+
 }  // namespace
 
 // Tabs part the fields, since the policy lets no value have one.
-std::string encode_stack(const MpiStack& stack) {
+std::string encode_stack(const JobStack& given) {
+    const auto& stack = given.stack;
     auto text = fmt::format("name={}\tkind={}\tprefix={}\tpmi={}", stack.name, name_of(stack.kind),
                             stack.prefix, stack.pmi);
+    if (given.is_default) text += "\tdefault=1";
     for (const auto& [name, value] : stack.env) text += fmt::format("\tenv.{}={}", name, value);
     return text;
 }
 
-std::optional<MpiStack> decode_stack(std::string_view text) {
+std::optional<JobStack> decode_stack(std::string_view text) {
     constexpr std::string_view env = "env.";
     MpiStack stack;
     Environment fields;
@@ -74,47 +118,42 @@ std::optional<MpiStack> decode_stack(std::string_view text) {
     stack.pmi = fields["pmi"];
     if (!kind || stack.prefix.empty() || stack.pmi.empty()) return std::nullopt;
     stack.kind = *kind;
-    return stack;
+    return JobStack{.stack = stack, .is_default = fields.contains("default")};
 }
 
-EnvironmentEdits shell_environment(const MpiStack& stack, const fs::path& plugin_dir) {
-    // The first suggestion holds, so the site's come before the kind's.
-    EnvironmentEdits edits;
-    for (const auto& [name, value] : stack.env) {
-        const bool is_list = name == "PATH" || name == "LD_LIBRARY_PATH";
-        if (is_list && value.empty()) continue;
-        edits.push_back({is_list ? Kind::prepend : Kind::suggest, name, value});
+fs::path command_folder(const MpiStack& stack, const fs::path& plugin_dir) {
+    const fs::path prefix(stack.prefix);
+    // /usr/bin must not come before the user's own folders, and its mpirun may be another MPI's.
+    return prefix == "/usr" ? plugin_dir / "mpi" / name_of(stack.kind) : prefix / "bin";
+}
+
+fs::path openmpi_front_folder(const fs::path& plugin_dir) {
+    return plugin_dir / "mpi" / "openmpi-front";
+}
+
+void set_shell_up(const MpiStack* stack, const fs::path& plugin_dir, Environment& environment) {
+    const auto of_job = value_in(environment, stack_name_variable);
+    if (stack != nullptr && of_job == stack->name) return;
+    const auto fill = was_edited(environment, "SLURM_NTASKS")
+                          ? decode_fill(value_in(environment, fill_variable).value_or(""))
+                          : std::nullopt;
+    undo_edits(environment);
+    if (stack != nullptr) apply_edits(shell_environment(*stack, plugin_dir), environment);
+    // In a job it is now the user's own MPI, and the job keeps the rest.
+    if (of_job) enter_without_stack(plugin_dir, environment);
+    if (fill) apply_edits(fill_environment(*fill), environment);
+}
+
+void enter_stack(const JobStack& given, const fs::path& plugin_dir, Environment& environment) {
+    if (environment.contains(own_mpi_variable) ||
+        (given.is_default && find_own_mpi(environment, given.stack, plugin_dir))) {
+        enter_without_stack(plugin_dir, environment);
+        return;
     }
-    add_folders(stack, plugin_dir, edits);
-    return edits;
-}
-
-EnvironmentEdits job_environment(const MpiStack& stack, const fs::path& plugin_dir,
-                                 unsigned cpus_per_task) {
-    const auto launchers = plugin_dir / "mpi" / "launchers";
-    auto edits = shell_environment(stack, plugin_dir);
-    edits.push_back({Kind::replace, stack_name_variable, stack.name});
-    edits.push_back({Kind::suggest, "SLURM_MPI_TYPE", stack.pmi});
-    // Hydra finds espalier-rsh as the ssh in PATH. Its variables for naming a launcher will not do:
-    // it would give srun's arguments to the program that they name.
-    edits.push_back({Kind::prepend, "PATH", launchers});
-    if (stack.kind != MpiKind::openmpi) return edits;
-
-    // One of each pair is for Open MPI 4, the other for 5.
-    edits.push_back({Kind::suggest, "OMPI_MCA_plm_rsh_agent", launchers / "ssh"});
-    edits.push_back({Kind::suggest, "PRTE_MCA_plm_ssh_agent", launchers / "ssh"});
-    if (cpus_per_task > 1) {
-        // Its mpirun would bind each rank, with all its threads, to one core.
-        edits.push_back({Kind::suggest, "OMPI_MCA_hwloc_base_binding_policy", "none"});
-        edits.push_back({Kind::suggest, "PRTE_MCA_hwloc_default_binding_policy", "none"});
-    }
-    return edits;
-}
-
-bool is_launcher_daemon(std::string_view command) {
-    const auto name = fs::path(command).filename();
-    return name == "orted" || name == "prted" || name == "hydra_pmi_proxy" ||
-           name == "hydra_bstrap_proxy";
+    // What `espalier mpi env` did to the shell from which the job came.
+    undo_edits(environment);
+    apply_edits(job_environment(given.stack, plugin_dir), environment);
+    apply_edits(launcher_environment(plugin_dir), environment);
 }
 
 }  // namespace espalier

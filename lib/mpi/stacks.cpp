@@ -36,6 +36,10 @@ std::optional<MpiKind> kind_named(std::string_view name) {
     return static_cast<MpiKind>(found - kind_names.begin());
 }
 
+std::string_view usual_pmi(MpiKind kind) {
+    return kind == MpiKind::openmpi ? "pmix" : "pmi2";
+}
+
 Result<std::string> parse_stack_name(std::string_view text) {
     auto name = lowercase(text);
     if (name.empty() || name.size() > max_name_length ||

@@ -17,6 +17,9 @@ inline constexpr std::string_view no_stack = "none";
 std::string_view name_of(MpiKind kind);
 std::optional<MpiKind> kind_named(std::string_view name);
 
+// For srun --mpi, unless the site names another.
+std::string_view usual_pmi(MpiKind kind);
+
 // Returns it in lower case.
 Result<std::string> parse_stack_name(std::string_view text);
 

@@ -117,7 +117,7 @@ Result<void> read_stack(const Value& entry, NameLines& lines, MpiStack& stack) {
         auto done = store(stack.kind, value.one_of<MpiKind>({{"openmpi", MpiKind::openmpi},
                                                              {"mpich", MpiKind::mpich},
                                                              {"intel", MpiKind::intel}}));
-        stack.pmi = stack.kind == MpiKind::openmpi ? "pmix" : "pmi2";
+        stack.pmi = usual_pmi(stack.kind);
         return done;
     };
     bool has_kind = false;
@@ -143,7 +143,7 @@ Result<void> read_stack(const Value& entry, NameLines& lines, MpiStack& stack) {
         return entry.error(fmt::format(
             "{} has no prefix; add prefix: and the folder that holds bin/mpirun", stack.name));
     }
-    if (encode_stack(stack).size() > max_stack_bytes) {
+    if (encode_stack({.stack = stack}).size() > max_stack_bytes) {
         return entry.error(fmt::format("{} is larger than {} KiB; shorten its env", stack.name,
                                        max_stack_bytes >> 10));
     }

@@ -1,3 +1,3 @@
-foreach program : ['espalier', 'rsh', 'watch']
+foreach program : ['espalier', 'mpi', 'rsh', 'watch']
   subdir(program)
 endforeach

@@ -72,7 +72,7 @@ slurm_sources = {
   'client': files('client/job_parts.cpp', 'client/job_resources.c', 'client/memory_calls.c',
     'client/script_notice.c'),
   'srun': files('srun/mpi.c'),
-  'stepd': files('stepd/memory.c'),
+  'stepd': files('stepd/memory.c', 'stepd/signals.c'),
 }
 slurm_libraries = {}
 foreach process, sources : slurm_sources

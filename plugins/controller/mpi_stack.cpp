@@ -36,6 +36,18 @@ void add_constraint(esp_submission* submission, const std::string& constraint) {
     }
 }
 
+// The record has the name alone, whoever chose it.
+bool is_default_of(const SlurmJob& job, const MpiStack& stack) {
+    if (esp_job_variable(job.handle(), option_variable(mpi_stack_option).c_str())) return false;
+    const char* selector = esp_job_variable(job.handle(), selector_variable);
+    const auto usual =
+        choose_stack(job.cluster().policy.mpi,
+                     {.option = {},
+                      .selector = selector ? std::optional<std::string>(selector) : std::nullopt,
+                      .partitions = {std::string(job.terms().partition())}});
+    return usual && usual->stack == &stack;
+}
+
 // The value of stack_variable; empty for none.
 std::string stack_at_start(const SlurmJob& job) {
     const auto& rules = job.cluster().policy.mpi;
@@ -43,10 +55,12 @@ std::string stack_at_start(const SlurmJob& job) {
     if (name.empty()) {
         // It is too late for a constraint.
         const auto* stack = default_stack(rules, job.terms().partition());
-        return stack && stack->constraint.empty() ? encode_stack(*stack) : "";
+        if (!stack || !stack->constraint.empty()) return "";
+        return encode_stack({.stack = *stack, .is_default = true});
     }
     const auto stack = find_stack(rules, name);
-    if (stack) return *stack ? encode_stack(**stack) : "";
+    if (stack && !*stack) return "";
+    if (stack) return encode_stack({.stack = **stack, .is_default = is_default_of(job, **stack)});
     log(ESP_LOG_ERROR, "JobId={} starts without its MPI stack: {}", job.id(),
         stack.error().message);
     return name;  // with no description, so that the job's commands warn

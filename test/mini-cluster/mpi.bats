@@ -4,29 +4,11 @@
 # shellcheck disable=SC2016,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
 
 load helpers
+load mpi/helpers
 
-# Intel MPI comes without headers, and has MPICH's interface.
-setup_file() {
-    name_cluster && up
-    on sh -ec 'source=/src/test/mini-cluster/mpi/rank.c intel=/src/.cache/intel-mpi/lib
-        mpicc.openmpi -o rank.openmpi $source
-        mpicc.mpich -o rank.mpich $source
-        [ ! -d $intel ] || cc -I/usr/include/$(cc -dumpmachine)/mpich -o rank.intel $source $intel/libmpi.so.12 -Wl,-rpath-link,$intel'
-}
+setup_file() { name_cluster && up && build_ranks; }
 teardown_file() { cluster down; }
 teardown() { cancel_all_jobs; }
-
-use() {
-    stack=$1 rank=./rank.$1
-    [[ $stack != intel || -d $repo/.cache/intel-mpi/lib ]] || skip 'Intel MPI is missing; test/run installs it with micromamba'
-    four=("--mpi-stack=$stack" -w 'n1,n2' --ntasks-per-node=2)
-}
-
-# is_one_world SIZE TEXT
-is_one_world() {
-    local -A library=([openmpi]='Open ' [mpich]=MPICH [intel]=Intel)
-    equal "$(grep -c "rank [0-9]* of $1 on n. in job [1-9][0-9]* ${library[$stack]}" <<<"$2")" "$1" || { echo "$2" && false; }
-}
 
 starts_one_world() {
     batch "srun $rank >srun.txt; mpirun $rank" "${four[@]}"
@@ -37,8 +19,7 @@ starts_one_world() {
 }
 
 works_by_ssh() {
-    local -A by_ssh=([openmpi]='--mca plm ^slurm --hostfile' [mpich]='-launcher ssh -f' [intel]='-bootstrap ssh -f')
-    batch "printf 'n1\nn1\nn2\nn2\n' >hosts; mpirun ${by_ssh[$stack]} hosts -n 4 $rank" "${four[@]}"
+    batch "$(mpirun_by_ssh) $rank" "${four[@]}"
     is_one_world 4 "$out"
     equal "$state $(grep -c "on n2 in job $job " <<<"$out")" 'COMPLETED 2'
 }

@@ -13,6 +13,6 @@ endif
 unit_test = declare_dependency(include_directories: '.', dependencies: [catch, catch_main])
 test_headers = meson.current_source_dir() / 'precompiled/tests.hpp'
 
-foreach suite : ['conf', 'enforce', 'job', 'policy', 'reserve', 'schedule', 'topology']
+foreach suite : ['conf', 'enforce', 'job', 'mpi', 'policy', 'reserve', 'schedule', 'topology']
   subdir(suite)
 endforeach

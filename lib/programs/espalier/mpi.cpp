@@ -101,8 +101,7 @@ Result<Status> env(const Call& call) {
         return failure("you have no usual MPI stack; name one of 'espalier mpi list'");
     const auto before = read_environment(environ);
     auto after = before;
-    undo_edits(after);
-    if (*stack) apply_edits(shell_environment(**stack, own_plugin_folder()), after);
+    set_shell_up(*stack, own_plugin_folder(), after);
     Fields changes;
     std::string lines;
     for (const auto& entry : before) {

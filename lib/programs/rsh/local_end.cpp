@@ -5,37 +5,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <csignal>
 #include <filesystem>
 #include <thread>
 
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "programs/rsh/caller_variables.hpp"
 #include "programs/rsh/frames.hpp"
 #include "programs/rsh/remote_end.hpp"
 
 namespace espalier::rsh {
 namespace {
-
-// srun takes dozens of its options from SLURM_* and SRUN_*, and these were meant for other steps.
-void keep_only_what_describes_the_job() {
-    constexpr std::array<std::string_view, 13> kept{
-        "SLURM_ARRAY_",         "SLURM_CLUSTER_NAME", "SLURM_CONF",   "SLURM_ESPALIER_",
-        "SLURM_HET_SIZE",       "SLURM_JOB",          "SLURM_JWT",    "SLURM_RESTART_COUNT",
-        "SLURM_RLIMIT_",        "SLURM_SACK_",        "SLURM_SPANK_", "SLURM_SUBMIT_",
-        "SLURM_WORKING_CLUSTER"};
-    std::vector<std::string> dropped;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const auto name = split(*entry, '=').front();
-        if ((name.starts_with("SLURM_") || name.starts_with("SRUN_")) &&
-            std::ranges::none_of(kept, [&](auto start) { return name.starts_with(start); })) {
-            dropped.emplace_back(name);
-        }
-    }
-    for (const auto& name : dropped) unsetenv(name.c_str());
-}
 
 std::vector<std::string> srun_line(const SshCall& call, const JobNode& node) {
     std::vector<std::string> line{"srun",       "--quiet",         "--job-name=espalier-rsh",
@@ -90,7 +71,7 @@ std::optional<Frame> pass_output_on(int from) {
 }  // namespace
 
 Result<int> run_on_node(const SshCall& call, const JobNode& node) {
-    keep_only_what_describes_the_job();
+    change_own_environment(put_callers_variables_aside);
     hang_up_on_signals();
     const auto srun = start(srun_line(call, node));
     if (!srun) return tl::unexpected(srun.error());

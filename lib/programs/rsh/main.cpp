@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// espalier-rsh. In a job with an MPI stack, links named ssh and rsh lead here too.
+// espalier-rsh. In a job with an MPI stack, links named ssh, rsh and scp lead here too.
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -12,9 +12,11 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "mpi/launchers.hpp"
 #include "programs/rsh/frames.hpp"
 #include "programs/rsh/local_end.hpp"
 #include "programs/rsh/remote_end.hpp"
+#include "programs/rsh/signal_relay.hpp"
 
 namespace espalier::rsh {
 namespace {
@@ -65,6 +67,13 @@ void open_standard_streams() {
 
 Result<int> run(const std::vector<std::string>& words) {
     const auto name = fs::path(words.front()).filename().native();
+    if (name == "scp") {
+        // scp has the real ssh's path built in. A later -S of the user's wins over this one.
+        auto line = words;
+        line.insert(line.begin() + 1, {"-S", "ssh"});
+        hand_on(name, line);
+        return failure("PATH has no real scp");
+    }
     const bool stands_in = name == "ssh" || name == "rsh";
     const auto first = words.size() == 2 && !stands_in ? words[1] : "";
     if (first == "--help" || first == "-h") return write_all(STDOUT_FILENO, usage) ? 0 : 1;
@@ -73,6 +82,9 @@ Result<int> run(const std::vector<std::string>& words) {
     if (first.starts_with(remote_option)) {
         serve_in_step(first.substr(remote_option.size()));
         return 0;
+    }
+    if (words.size() > 2 && words[1] == daemon_option) {
+        return run_daemon({words.begin() + 2, words.end()});
     }
 
     const auto call = parse_ssh_call(std::span(words).subspan(1));

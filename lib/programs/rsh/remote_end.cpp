@@ -4,16 +4,18 @@
 #include <fmt/format.h>
 #include <pwd.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
 
 #include "base/process.hpp"
+#include "programs/rsh/caller_variables.hpp"
 #include "programs/rsh/frames.hpp"
+#include "programs/rsh/signal_relay.hpp"
 
 namespace espalier::rsh {
 namespace {
@@ -44,6 +46,13 @@ Result<Child> start_command(const std::string& command) {
     return start({shell.ends_with("sh") ? std::string(shell) : "/bin/sh", "-c", command});
 }
 
+// Some systems export it, and a shell keeps the value that it inherits.
+void correct_host_name() {
+    utsname host{};
+    if (std::getenv("HOSTNAME") != nullptr && uname(&host) == 0)
+        setenv("HOSTNAME", host.nodename, 1);
+}
+
 int await(pid_t command) {
     for (;;) {
         int status = 0;
@@ -61,24 +70,19 @@ bool has_descendants() {
     return ended == 0;
 }
 
-// Signals for the job are for its programs, which Slurm reaches by itself. SIGKILL still ends this.
-void outlast_signals() {
-    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE}) {
-        std::signal(number, SIG_IGN);
-    }
-}
-
 }  // namespace
 
 void serve_in_step(const std::string& command) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    outlast_signals();
+    change_own_environment(bring_callers_variables_back);
+    correct_host_name();
     const auto child = start_command(command);
     if (!child) {
         send(Frame::Kind::errors, fmt::format("espalier-rsh: {}\n", child.error().message));
         send(Frame::Kind::ended, std::to_string(failure_status));
         return;
     }
+    relay_signals(child->pid);
     std::thread([to = child->input] {
         drain(STDIN_FILENO, [&](auto data) { return write_all(to, data); });
         close(to);

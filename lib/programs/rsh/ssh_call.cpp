@@ -12,11 +12,16 @@
 namespace espalier::rsh {
 namespace {
 
-// These only say how to connect or to log in, which a step does not do.
-constexpr std::string_view ignored_flags = "46aCdgKkqTvxy";
-constexpr std::string_view ignored_with_value = "BbcEeFIimP";
-// Forwarding, terminals, shared connections, subsystems and queries.
-constexpr std::string_view unserved = "ADGJLMNOQRSstVWwXY";
+// These only say how to connect or to log in, which a step does not do. Without a shared
+// connection (-M, -S), ssh too makes one of its own.
+constexpr std::string_view ignored_flags = "246aCdgKkMqTvxy";
+constexpr std::string_view ignored_with_value = "BbcEeFIimPS";
+// Forwarding, terminals and queries.
+constexpr std::string_view unserved = "ADGJLNOQRtVWwXY";
+
+// For scp. Each distribution keeps the server in another of these folders.
+constexpr std::string_view sftp_command =
+    "exec env PATH=/usr/lib/openssh:/usr/libexec/openssh:/usr/lib/ssh:/usr/libexec/ssh sftp-server";
 
 // Settings of -o that a step cannot serve unless they are turned off.
 constexpr std::array<std::string_view, 14> unserved_settings{
@@ -75,11 +80,12 @@ Result<void> read_options(std::span<const std::string>& rest, SshCall& call) {
             rest = rest.subspan(1);
             return read_value(option, value, call);
         }
-        if (!among("nf") && !among(ignored_flags)) {
+        if (!among("nfs") && !among(ignored_flags)) {
             return failure(fmt::format("unknown option {}; see --help", printable(word)));
         }
         call.no_input = call.no_input || among("nf");
         call.background = call.background || option == 'f';
+        call.subsystem = call.subsystem || option == 's';
     }
     return {};
 }
@@ -117,6 +123,10 @@ Result<SshCall> parse_ssh_call(std::span<const std::string> arguments) {
     if (call.host.empty()) return failure("name a host and a command; see --help");
     if (call.command.empty()) {
         return failure("name a command; for a shell on a node, use srun --overlap --pty");
+    }
+    if (call.subsystem) {
+        if (call.command != "sftp") return cannot_serve("-s " + call.command);
+        call.command = sftp_command;
     }
     return call;
 }

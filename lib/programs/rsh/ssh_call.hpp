@@ -15,6 +15,7 @@ struct SshCall {
     std::string command = {};  // for a shell
     bool no_input = false;     // -n
     bool background = false;   // -f
+    bool subsystem = false;    // -s
 
     bool operator==(const SshCall&) const = default;
 };

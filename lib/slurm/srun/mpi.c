@@ -12,6 +12,7 @@
 #include "src/common/read_config.h"
 #include "src/common/slurm_opt.h"
 #include "src/common/xmalloc.h"
+#include "src/common/xstring.h"
 
 #if ESP_HAS_INTERFACES_FOLDER
 #include "src/interfaces/mpi.h"
@@ -28,12 +29,15 @@ static void set_option(const char* name, const char* value) {
     slurm_option_set(options(), name, value, false);
 }
 
-static const char* command_of(const slurm_opt_t* opt) {
+// The structure that has the command's argc and argv.
 #if ESP_SINCE(23, 2)
-    char** words = opt->argv;
+#define COMMAND_IN(opt) (opt)
 #else
-    char** words = opt->srun_opt->argv;
+#define COMMAND_IN(opt) ((opt)->srun_opt)
 #endif
+
+static const char* command_of(const slurm_opt_t* opt) {
+    char** words = COMMAND_IN(opt)->argv;
     return words && words[0] ? words[0] : "";
 }
 
@@ -52,6 +56,7 @@ esp_srun esp_srun_read(void) {
                                      srun->relative != (int)NO_VAL || srun->interactive,
                       .nodes = opt->nodes_set ? (uint32_t)MAX(opt->min_nodes, opt->max_nodes) : 0,
                       .names_pmi = slurm_option_isset(opt, "mpi"),
+                      .types_pmi = slurm_option_set_by_cli(opt, LONG_OPT_MPI),
                       .command = command_of(opt)};
 }
 
@@ -106,6 +111,18 @@ void esp_srun_share_whole_job(void) {
     set_option("mem", "0");
     set_option("overlap", NULL);
     srun->exact = false;
+}
+
+void esp_srun_wrap_command(const char* program, const char* option) {
+    slurm_opt_t* opt = options();
+    const int count = COMMAND_IN(opt)->argc;
+    char** words = xcalloc(count + 3, sizeof(char*));
+    words[0] = xstrdup(program);
+    words[1] = xstrdup(option);
+    for (int at = 0; at < count; at++) words[at + 2] = COMMAND_IN(opt)->argv[at];
+    xfree(COMMAND_IN(opt)->argv);
+    COMMAND_IN(opt)->argv = words;
+    COMMAND_IN(opt)->argc = count + 2;
 }
 
 // srun has loaded its MPI plugin by now, and mpi_g_client_init() does that only once. So the plugin

@@ -16,7 +16,8 @@ typedef struct {
     bool counts_cpus;    // by -c
     bool picks_nodes;    // by -w, -x or -r; or it is salloc's shell
     uint32_t nodes;      // -N, or 0
-    bool names_pmi;
+    bool names_pmi;      // by --mpi or by SLURM_MPI_TYPE
+    bool types_pmi;      // by --mpi
     const char* command;
 } esp_srun;
 
@@ -32,6 +33,9 @@ void esp_srun_fill_allocation(void);
 // The step may use all that the job has on its nodes, whatever other steps hold, and gets the
 // whole environment.
 void esp_srun_share_whole_job(void);
+
+// The step runs `program option COMMAND...` in place of its command, and keeps its name.
+void esp_srun_wrap_command(const char* program, const char* option);
 
 // Replaces the plugin that --mpi or MpiDefault chose. Until local_user_init has returned.
 bool esp_srun_load_pmi(const char* type);

@@ -12,6 +12,7 @@
 #include "slurm/srun/mpi.h"
 #include "spank/boundary.hpp"
 #include "spank/mpi/job_environment.hpp"
+#include "spank/mpi/launcher_step.hpp"
 #include "spank/mpi/stack.hpp"
 #include "spank/mpi/task_fill.hpp"
 #include "spank/option_carrier.hpp"
@@ -25,7 +26,10 @@ namespace {
 void forget_enclosing_environment() {
     forget_inherited(selector_variable);
     change_own_environment([](Environment& environment) {
-        undo_edits(environment);
+        // What `espalier mpi env` did outside a job is the user's choice.
+        if (environment.contains("SLURM_JOB_ID") || environment.contains(stack_name_variable)) {
+            undo_edits(environment);
+        }
         std::erase_if(environment, [](const auto& entry) {
             return entry.first.starts_with(stack_variable) ||
                    entry.first.starts_with(fill_variable);
@@ -34,8 +38,8 @@ void forget_enclosing_environment() {
 }
 
 void set_up_new_job(Environment& environment) {
-    apply_fill(environment);
     apply_stack_to_new_job(environment);
+    apply_fill(environment);
 }
 
 // salloc calls no plugin once it has its nodes, but it forks to run its command.
@@ -72,6 +76,7 @@ Result<void> in_srun(Hook hook, spank_t spank) {
 
 // As the job's user.
 Result<void> before_task(spank_t spank) {
+    if (auto told = tell_reach_of_signals(spank); !told) return told;
     if (!task_has_variable(spank, stack_variable) && !task_has_variable(spank, fill_variable)) {
         return {};
     }

@@ -2,33 +2,8 @@
 #include "spank/mpi/job_environment.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <cstdlib>
 
 namespace espalier::spank {
-namespace {
-
-// Calls `store` with each name and its new value, which is null if the variable is gone.
-void for_each_change(const char* const* entries, const EnvironmentChange& change, auto store) {
-    const auto before = read_environment(entries);
-    auto after = before;
-    change(after);
-    for (const auto& entry : before) {
-        if (!after.contains(entry.first)) store(entry.first.c_str(), nullptr);
-    }
-    for (const auto& [name, value] : after) {
-        if (value_in(before, name) != value) store(name.c_str(), value.c_str());
-    }
-}
-
-}  // namespace
-
-void change_own_environment(const EnvironmentChange& change) {
-    for_each_change(environ, change, [](const char* name, const char* value) {
-        value ? setenv(name, value, 1) : unsetenv(name);
-    });
-}
 
 Result<void> change_task_environment(spank_t spank, const EnvironmentChange& change) {
     char** entries = nullptr;

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <functional>
-
 #include "base/error.hpp"
 #include "mpi/environment.hpp"
 #include "spank/spank_api.hpp"
 
 namespace espalier::spank {
-
-using EnvironmentChange = std::function<void(Environment&)>;
-
-// Of this process, and so of what it submits or starts.
-void change_own_environment(const EnvironmentChange& change);
 
 // In slurmstepd: of the task that is about to start.
 Result<void> change_task_environment(spank_t spank, const EnvironmentChange& change);

@@ -4,8 +4,11 @@
 //   rank            ends
 //   rank beat DIR   leaves its session and appends to DIR/R until it is killed
 //   rank hog MB     the last rank takes that much memory, while the others wait in a barrier
+//   rank hear DIR   writes the number of each signal that it gets to DIR/R, until DIR/end exists
 
+#include <fcntl.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +35,25 @@ static void beat(const char* folder, int rank) {
         fputc('.', file);
         fflush(file);
     }
+}
+
+static int heard = -1;
+
+static void note_signal(int number) {
+    const char line[] = {(char)('0' + number / 10), (char)('0' + number % 10), '\n'};
+    if (write(heard, line, sizeof line) < 0) _exit(1);
+}
+
+static void hear(const char* folder, int rank) {
+    const int numbers[] = {SIGHUP, SIGINT, SIGUSR1, SIGUSR2, SIGTERM, SIGURG, SIGXCPU};
+    for (size_t at = 0; at < sizeof numbers / sizeof *numbers; at++) {
+        signal(numbers[at], note_signal);
+    }
+    char path[1024];
+    snprintf(path, sizeof path, "%s/%d", folder, rank);
+    heard = open(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
+    snprintf(path, sizeof path, "%s/end", folder);
+    while (access(path, F_OK) != 0) usleep(50000);
 }
 
 static void hog(size_t megabytes) {
@@ -73,6 +95,7 @@ int main(int argc, char** argv) {
     fflush(stdout);
     barrier();
     if (argc == 3 && strcmp(argv[1], "beat") == 0) beat(argv[2], rank);
+    if (argc == 3 && strcmp(argv[1], "hear") == 0) hear(argv[2], rank);
     if (argc == 3 && strcmp(argv[1], "hog") == 0) {
         if (rank == size - 1) hog(strtoul(argv[2], NULL, 10));
         barrier();

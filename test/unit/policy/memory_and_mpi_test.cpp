@@ -4,7 +4,6 @@
 #include "job/memory_facts.hpp"
 #include "job/record.hpp"
 #include "mpi/selector.hpp"
-#include "mpi/stack_environment.hpp"
 #include "mpi/stacks.hpp"
 #include "policy/policy.hpp"
 
@@ -79,14 +78,4 @@ TEST_CASE("a selector file reads the same however it was saved") {
         GENERATE("mpich", "MPICH\r\n", "\xef\xbb\xbfmpich\n", "# mine\n\n\tmpich  # fast\n");
     CHECK(parse_selector(text, "f").value_or(std::nullopt) == "mpich");
     CHECK(!parse_selector("mpich\nintel\n", "f"));
-}
-
-TEST_CASE("a stack leaves the user's own settings alone, and can be taken out again") {
-    const Environment before{{"PATH", "/bin"}, {"SLURM_MPI_TYPE", "pmix_v4"}};
-    auto environment = before;
-    apply_edits(job_environment({"a", MpiKind::openmpi, "/a", "pmix"}, "/plugins", 1), environment);
-    CHECK(environment["PATH"] == "/plugins/mpi/launchers:/a/bin:/bin");
-    CHECK(environment["SLURM_MPI_TYPE"] == "pmix_v4");
-    undo_edits(environment);
-    CHECK(environment == before);
 }

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Shared by the tests with real MPI.
+# shellcheck disable=SC2016,SC2034,SC2154 # Shells in the cluster expand the quoted scripts; the variables go to the tests.
+
+# Intel MPI comes without headers, and has MPICH's interface.
+build_ranks() {
+    on sh -ec 'source=/src/test/mini-cluster/mpi/rank.c intel=/src/.cache/intel-mpi/lib
+        mpicc.openmpi -o rank.openmpi $source
+        mpicc.mpich -o rank.mpich $source
+        [ ! -d $intel ] || cc -I/usr/include/$(cc -dumpmachine)/mpich -o rank.intel $source $intel/libmpi.so.12 -Wl,-rpath-link,$intel'
+}
+
+# use STACK: sets $stack, its program $rank, and the options of a job of $four ranks.
+use() {
+    stack=$1 rank=./rank.$1
+    [[ $stack != intel || -d $repo/.cache/intel-mpi/lib ]] || skip 'Intel MPI is missing; test/run installs it with micromamba'
+    four=("--mpi-stack=$stack" -w 'n1,n2' --ntasks-per-node=2)
+}
+
+# is_one_world SIZE TEXT
+is_one_world() {
+    local -A library=([openmpi]='Open ' [mpich]=MPICH [intel]=Intel)
+    equal "$(grep -c "rank [0-9]* of $1 on n. in job [1-9][0-9]* ${library[$stack]}" <<<"$2")" "$1" || { echo "$2" && false; }
+}
+
+# The start of a script's line that tells the stack's mpirun to reach those four ranks by ssh.
+mpirun_by_ssh() {
+    local -A options=([openmpi]='--mca plm ^slurm --hostfile' [mpich]='-launcher ssh -f' [intel]='-bootstrap ssh -f')
+    echo "echo n1 n1 n2 n2 | xargs -n 1 >hosts; mpirun ${options[$stack]} hosts -n 4"
+}
