@@ -6,22 +6,28 @@
 #include <map>
 #include <set>
 
+#include "base/launcher_names.hpp"
+
 namespace espalier::enforce {
 namespace {
-
-constexpr auto launchers = std::to_array<std::string_view>(
-    {"srun", "espalier-rsh", "mpirun", "mpiexec", "orterun", "orted", "prterun", "prte", "prted",
-     "prun", "hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy"});
 
 // If these handle a signal, it is mostly to pass it on or to exit.
 constexpr auto wrappers =
     std::to_array<std::string_view>({"sh", "bash", "dash", "ksh", "ksh93", "mksh", "zsh", "csh",
                                      "tcsh", "fish", "busybox", "timeout", "tini", "starter"});
 
-// Without what follows a dot, as in mpiexec.hydra.
-bool runs_one_of(const Process& process, const auto& names) {
-    const std::string_view program = process.program.empty() ? process.name : process.program;
-    return std::ranges::count(names, program.substr(0, program.find('.'))) > 0;
+std::string_view program_of(const Process& process) {
+    return process.program.empty() ? process.name : process.program;
+}
+
+bool is_launcher(const Process& process) {
+    return launcher_names::is_launcher(program_of(process));
+}
+
+// Without what follows a dot, as in bash.static.
+bool is_wrapper(const Process& process) {
+    const auto program = program_of(process);
+    return std::ranges::count(wrappers, program.substr(0, program.find('.'))) > 0;
 }
 
 std::set<pid_t> ancestors(const std::vector<Process>& processes, auto is_chosen) {
@@ -46,7 +52,6 @@ std::vector<Process> those(std::vector<Process> processes, auto is_chosen) {
 }  // namespace
 
 std::vector<Process> recipients(std::vector<Process> processes, uid_t user, int signal) {
-    const auto is_launcher = [](const Process& each) { return runs_one_of(each, launchers); };
     const auto above_launchers = ancestors(processes, is_launcher);
     const auto is_candidate = [&](const Process& each) {
         return each.user == user && !is_launcher(each);
@@ -56,7 +61,7 @@ std::vector<Process> recipients(std::vector<Process> processes, uid_t user, int 
     };
     const auto above_handlers = ancestors(processes, handles);
     const auto innermost = those(processes, [&](const Process& each) {
-        return handles(each) && !(runs_one_of(each, wrappers) && above_handlers.contains(each.pid));
+        return handles(each) && !(is_wrapper(each) && above_handlers.contains(each.pid));
     });
     const auto is_rank = [&](const Process& each) {
         return is_candidate(each) && !above_launchers.contains(each.pid);

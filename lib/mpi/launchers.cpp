@@ -2,35 +2,20 @@
 #include "mpi/launchers.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
+
+#include "base/launcher_names.hpp"
 
 namespace espalier {
 namespace {
 
-constexpr std::size_t kernel_name_length = 15;
+using launcher_names::is_launcher;
 
-constexpr std::array<std::string_view, 2> openmpi_daemons{"orted", "prted"};
-constexpr std::array<std::string_view, 2> hydra_daemons{"hydra_pmi_proxy", "hydra_bstrap_proxy"};
-constexpr std::array<std::string_view, 10> commands{"mpirun", "mpiexec",     "orterun", "prterun",
-                                                    "prte",   "prun",        "srun",    "ssh",
-                                                    "rsh",    "espalier-rsh"};
-
-bool is_launcher(std::string_view name) {
-    // As in mpirun.openmpi and mpiexec.hydra.
-    if (name.starts_with("mpirun.") || name.starts_with("mpiexec.")) return true;
-    const auto is = [&](std::string_view known) {
-        return known.substr(0, kernel_name_length) == name;
-    };
-    return std::ranges::any_of(openmpi_daemons, is) || std::ranges::any_of(hydra_daemons, is) ||
-           std::ranges::any_of(commands, is);
-}
-
-using Children = std::multimap<pid_t, const Process*>;
+using Children = std::multimap<pid_t, const TaskProcess*>;
 
 // Takes them out, so that the walk ends even if ids were used again while the list was read.
-std::vector<const Process*> take_children(Children& children, pid_t parent) {
-    std::vector<const Process*> taken;
+std::vector<const TaskProcess*> take_children(Children& children, pid_t parent) {
+    std::vector<const TaskProcess*> taken;
     while (const auto child = children.extract(parent)) taken.push_back(child.mapped());
     return taken;
 }
@@ -39,12 +24,13 @@ std::vector<const Process*> take_children(Children& children, pid_t parent) {
 
 std::optional<MpiFamily> family_of_daemon(std::string_view command) {
     const auto name = command.substr(command.rfind('/') + 1);
-    if (std::ranges::count(openmpi_daemons, name) > 0) return MpiFamily::openmpi;
-    if (std::ranges::count(hydra_daemons, name) > 0) return MpiFamily::mpich;
+    if (std::ranges::count(launcher_names::openmpi_daemons, name) > 0) return MpiFamily::openmpi;
+    if (std::ranges::count(launcher_names::hydra_daemons, name) > 0) return MpiFamily::mpich;
     return std::nullopt;
 }
 
-std::vector<pid_t> programs_under(pid_t task, pid_t command, std::span<const Process> processes) {
+std::vector<pid_t> programs_under(pid_t task, pid_t command,
+                                  std::span<const TaskProcess> processes) {
     Children children;
     for (const auto& process : processes) children.emplace(process.parent, &process);
     std::vector<pid_t> programs;

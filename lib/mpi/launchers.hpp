@@ -25,7 +25,7 @@ inline constexpr const char* signals_reach_all_variable = "ESPALIER_SIGNALS_REAC
 // Set for the daemons that each mpirun starts with srun, and which then start the ranks.
 std::optional<MpiFamily> family_of_daemon(std::string_view command);
 
-struct Process {
+struct TaskProcess {
     pid_t id = 0;
     pid_t parent = 0;
     std::string name;  // the kernel's, of at most 15 characters
@@ -34,6 +34,7 @@ struct Process {
 // Those for whom a signal to the step's task is meant: the programs that its launchers have
 // started, or else its child `command`. Never a launcher, a shell that waits for one, or a daemon
 // that the command has left.
-std::vector<pid_t> programs_under(pid_t task, pid_t command, std::span<const Process> processes);
+std::vector<pid_t> programs_under(pid_t task, pid_t command,
+                                  std::span<const TaskProcess> processes);
 
 }  // namespace espalier

@@ -2,5 +2,6 @@ mpi_library = static_library('espalier-mpi',
   'environment.cpp', 'fill.cpp', 'launchers.cpp', 'openmpi_defaults.cpp', 'own_mpi.cpp',
   'program_files.cpp', 'selector.cpp', 'stack_environment.cpp', 'stacks.cpp', 'step_pmi.cpp',
   include_directories: lib_include,
+  cpp_pch: standard_headers,
   dependencies: fmt,
   pic: true)

@@ -24,7 +24,7 @@ constexpr int cannot_run_status = 127;
 constexpr int signalled_status = 128;
 
 // From /proc/ID/stat, which begins "ID (NAME) STATE PARENT ". The name may hold any character.
-std::optional<Process> read_process(const std::filesystem::path& folder) {
+std::optional<TaskProcess> read_process(const std::filesystem::path& folder) {
     const auto id = parse_digits<pid_t>(folder.filename().native());
     if (!id) return std::nullopt;
     const auto text = read_file(folder / "stat", 256).value_or(std::nullopt).value_or("");
@@ -34,11 +34,12 @@ std::optional<Process> read_process(const std::filesystem::path& folder) {
     const auto fields = split(std::string_view(text).substr(close), ' ');
     const auto parent = fields.size() > 2 ? parse_digits<pid_t>(fields[2]) : std::nullopt;
     if (!parent) return std::nullopt;
-    return Process{.id = *id, .parent = *parent, .name = text.substr(open + 1, close - open - 1)};
+    return TaskProcess{
+        .id = *id, .parent = *parent, .name = text.substr(open + 1, close - open - 1)};
 }
 
-std::vector<Process> all_processes() {
-    std::vector<Process> processes;
+std::vector<TaskProcess> all_processes() {
+    std::vector<TaskProcess> processes;
     std::error_code failed;
     for (std::filesystem::directory_iterator at("/proc", failed), end; !failed && at != end;
          at.increment(failed)) {

@@ -25,7 +25,7 @@ Environment after_mpirun(std::string_view line, Environment environment = {},
     return environment;
 }
 
-std::vector<pid_t> signalled(const std::vector<Process>& processes) {
+std::vector<pid_t> signalled(const std::vector<TaskProcess>& processes) {
     return programs_under(1, 2, processes);
 }
 

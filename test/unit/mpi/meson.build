@@ -5,4 +5,5 @@ test('mpi', executable('mpi-test',
   link_with: [rsh_library, mpi_library, base_library],
   include_directories: lib_include,
   dependencies: [fmt, unit_test],
+  cpp_pch: test_headers,
   override_options: ['optimization=0', 'debug=false']))

@@ -46,7 +46,7 @@ TEST_CASE("the command sees the caller's job, and its own node and step") {
     put_callers_variables_aside(environment);
     CHECK(!environment.contains("SLURM_NTASKS"));
     CHECK(!environment.contains("SRUN_CPUS_PER_TASK"));
-    environment["SLURM_JOB_NUM_NODES"] = environment["SLURM_NTASKS"] = "1";
+    environment["SLURM_JOB_NUM_NODES"] = environment["SLURM_NTASKS"] = std::string("1");
     environment.insert({{"SLURM_CPUS_ON_NODE", "1"}, {"SLURM_MEM_PER_NODE", "0"}});
     bring_callers_variables_back(environment);
     CHECK(environment == Environment{{"SLURM_JOB_ID", "7"},
