@@ -1,6 +1,8 @@
 schedule_library = static_library('espalier-schedule',
   'admission.cpp', 'best_trial.cpp', 'cluster.cpp', 'confinement.cpp', 'fit.cpp', 'job_spec.cpp',
   'restriction.cpp', 'room.cpp', 'sharing.cpp', 'span_wait.cpp', 'terms.cpp',
+  'timeline/fit_search.cpp', 'timeline/forecast.cpp', 'timeline/planning.cpp',
+  'timeline/prospect.cpp',
   include_directories: lib_include,
   cpp_pch: standard_headers,
   dependencies: policy_dep,

@@ -53,7 +53,8 @@ private:
 
     // Within the span only if that disturbs no more jobs than starting without it would.
     Start try_to_start() {
-        auto loose = trials_.run({.question = Question::start_now, .may_preempt = false});
+        auto loose = trials_.run(
+            {.question = Question::start_now, .may_preempt = false, .exact_up_to_level = limit_});
         const bool must_preempt = !loose.fits && query_.can_preempt;
         if (must_preempt) loose = trials_.run({.question = Question::start_now});
         if (!loose.fits || loose.level <= limit_)
@@ -89,16 +90,31 @@ private:
     // The job starts when its span can be met or when it lapses, whichever comes first.
     bool plan() {
         const bool may_preempt = query_.can_preempt && try_to_start().is_within_span;
-        const auto loose = trials_.run({.question = Question::start_when});
-        if (!loose.fits) return false;
-        if (loose.level <= limit_ && (may_preempt || loose.victims == 0)) return true;
-        const auto tight = trials_.run(
-            {.question = Question::start_when, .max_level = limit_, .may_preempt = may_preempt});
+        const auto& wait = query_.span.wait;
+        // A span that never lapses needs the loose plan only to say that it holds the job back.
+        const auto loose = trials_.run({.question = Question::start_when,
+                                        .only_of_the_present = !wait,
+                                        .exact_up_to_level = wait ? unlimited : limit_});
+        if (!loose.fits && wait) return false;
+        if (loose.fits && loose.level <= limit_ && (may_preempt || loose.victims == 0)) return true;
         now_ = trials_.now();  // not before the stamp of a start "now"
+        const bool could_start = loose.fits && loose.start <= now_;
+        const auto latest_start = wait ? std::optional(start_at_lapse(loose)) : std::nullopt;
+        const auto tight = trials_.run({.question = Question::start_when,
+                                        .max_level = limit_,
+                                        .may_preempt = may_preempt,
+                                        .latest_start = latest_start});
+        now_ = trials_.now();
         if (tight.fits && tight.start <= now_) return true;
-        if (loose.start <= now_ && query_.is_backfill) hold_back(loose.level);
-        if (!query_.span.wait) return tight.fits;
-        return plan_for_span_or_lapse(tight, loose, query_.span.wait->count());
+        if (could_start && query_.is_backfill) hold_back(loose.level);
+        return wait ? plan_for_span_or_lapse(tight, loose) : tight.fits;
+    }
+
+    // An estimate holds no nodes, and takes running jobs at their time limits.
+    std::time_t start_at_lapse(const Outcome& loose) const {
+        const auto wait_begins = query_.is_backfill ? now_ : loose.start;
+        return std::max(loose.start,
+                        lapse().value_or(lapse_of(query_.span, wait_begins).value_or(0)));
     }
 
     // Backfill's _attempt_backfill() keeps later jobs off the nodes of our answer, and off no
@@ -109,10 +125,8 @@ private:
     // So the answer is within the span only if that start comes before the span could lapse. At the
     // earliest that is a whole wait from now, since running jobs may end at any moment. Otherwise
     // the answer is the plan without the span, put off until the lapse if that is known.
-    bool plan_for_span_or_lapse(const Outcome& tight, const Outcome& loose, std::time_t wait) {
-        // An estimate holds no nodes, and takes running jobs at their time limits.
-        const auto wait_begins = query_.is_backfill ? now_ : loose.start;
-        const auto at_lapse = std::max(loose.start, lapse().value_or(wait_begins + wait));
+    bool plan_for_span_or_lapse(const Outcome& tight, const Outcome& loose) {
+        const auto at_lapse = start_at_lapse(loose);
         if (tight.fits && tight.start <= at_lapse) return true;
         if (!fits_loosely()) return false;
         if (lapse() || !query_.is_backfill) verdict_.start = at_lapse;

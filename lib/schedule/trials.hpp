@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ctime>
+#include <optional>
 
 #include "topology/request.hpp"
 
@@ -34,6 +35,13 @@ struct Trial {
     bool without_preference = false;   // as if the job had no --prefer
     bool only_of_the_present = false;  // it does not wait for running jobs to end
     unsigned alternative = 0;          // of a constraint "[a|b]", from 1; 0: the one being tried
+
+    // Two ways to save time on a result that the caller would not use. Above this level any nodes
+    // will do, since only the level is of interest; and a plan for later than this may fail.
+    unsigned exact_up_to_level = unlimited;
+    std::optional<std::time_t> latest_start = {};
+
+    bool operator==(const Trial&) const = default;
 };
 
 struct Outcome {

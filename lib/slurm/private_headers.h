@@ -37,6 +37,7 @@
 #endif
 
 #if ESP_SINCE(23, 11)
+#include "src/plugins/select/cons_tres/job_resources.h"
 #include "src/plugins/select/cons_tres/node_data.h"
 #include "src/plugins/select/cons_tres/part_data.h"
 #else
@@ -112,6 +113,24 @@ static inline void mark_jobs_changed(void) {
                                 __ATOMIC_RELAXED);
 }
 
+// The bits of a bitstr_t, which follow a magic number and the size. In a loop over all nodes,
+// calling bit_test() and its kin would double the time. header_check.c makes sure of the layout.
+static inline const uint64_t* esp_words_of(const bitstr_t* bitmap) {
+    return (const uint64_t*)bitmap + 2;
+}
+
+// The first set bit from `from` on, or -1.
+static inline int esp_next_bit(bitstr_t* bitmap, int from) {
+    const int size = (int)bit_size(bitmap);
+    for (; from < size; from += 64 - from % 64) {
+        const uint64_t rest = esp_words_of(bitmap)[from / 64] >> from % 64;
+        if (rest == 0) continue;
+        const int found = from + __builtin_ctzll(rest);
+        return found < size ? found : -1;
+    }
+    return -1;
+}
+
 static inline bool esp_same_bitmap(bitstr_t* left, bitstr_t* right) {
     return left == right ||
            (left && right && bit_size(left) == bit_size(right) && bit_equal(left, right));
@@ -145,6 +164,7 @@ const void* esp_tree_context(size_t topology);
 bool esp_attach_job_test(void* stock_plugin);
 bool esp_attach_reservations(void* stock_plugin);
 bool esp_attach_usage(void* stock_plugin);
+bool esp_attach_future(void* stock_plugin);
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown);
 bool esp_memory_is_capped(const part_record_t* partition);
 bool esp_memory_is_default(const job_record_t* job);

@@ -14,6 +14,7 @@ struct Caches {
     std::optional<Ledger> ledger;
     std::optional<ClosedJobs> closed;
     AllowedNodesCache allowed_nodes;
+    Groundwork groundwork;
 };
 
 // Never destroyed: slurmctld may call exit() while other threads are at work.
@@ -76,7 +77,17 @@ const ClosedJobs& closed_jobs(const Cluster& cluster) {
     return kept.emplace(std::move(closed));
 }
 
+Groundwork& groundwork_for(const esp_job_test* test) {
+    caches().groundwork.begin(test);
+    return caches().groundwork;
+}
+
+void drop_groundwork() noexcept {
+    caches().groundwork = {};
+}
+
 void cache_start(esp_job* handle, const Cluster& cluster) {
+    drop_groundwork();
     // Taken out first, so that a failure leaves no cache rather than a wrong one.
     auto ledger = std::exchange(caches().ledger, std::nullopt);
     auto closed = std::exchange(caches().closed, std::nullopt);
@@ -87,6 +98,7 @@ void cache_start(esp_job* handle, const Cluster& cluster) {
 }
 
 void cache_end(const esp_job* handle) {
+    drop_groundwork();
     if (auto& ledger = caches().ledger) ledger->release(esp_job_id(handle));
     if (auto& closed = caches().closed) {
         closed->all.erase(esp_job_id(handle));

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "controller/groundwork.hpp"
 #include "reserve/ledger.hpp"
 #include "schedule/restriction.hpp"
 #include "slurm/handles.h"
@@ -20,6 +21,9 @@ struct ClosedJobs {
     std::set<std::uint32_t> with_idle_cores;  // on their own side, as by --core-spec
 };
 const ClosedJobs& closed_jobs(const Cluster& cluster);
+
+Groundwork& groundwork_for(const esp_job_test* test);
+void drop_groundwork() noexcept;
 
 void cache_start(esp_job* handle, const Cluster& cluster);
 void cache_end(const esp_job* handle);

@@ -67,6 +67,7 @@ bool esp_on_job_test(esp_job_test* test) {
         fits = found;
     });
     if (fits) return *fits;
+    drop_groundwork();
     // A job waits rather than break a promise, but must not be told that it can never run.
     if (!finished && promised && esp_test_question(test) != ESP_START_EVER) return false;
     return fits_without_espalier(test);
@@ -140,6 +141,7 @@ void esp_on_jobs_resized() {
 }
 
 void esp_on_job_update(esp_job* handle, bool sets_priority) {
+    drop_groundwork();
     guarded("the update of a job", [&] {
         const auto cluster = current_cluster();
         if (!cluster) return;

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "controller/alarm.hpp"
+#include "controller/caches.hpp"
 #include "controller/comments.hpp"
 #include "controller/job_spec.hpp"
 #include "controller/slurm_trials.hpp"
@@ -25,7 +26,8 @@ bool fits_in_another_way(esp_job_test* test, const SlurmJob& job) {
     return std::ranges::any_of(split(names.empty() ? traits.qos : names, ','), [&](auto qos) {
         const auto pool = job.terms().membership(traits, qos);
         if (!pool) return false;
-        SlurmTrials trials(test, job, *pool);
+        Groundwork none;
+        SlurmTrials trials(test, job, *pool, none);
         return BestTrial(trials, trials.ways())
             .run({.question = Question::start_ever,
                   .max_level = lasting_limit(job.terms().span()),
@@ -90,7 +92,7 @@ bool start_or_plan(esp_job_test* test, SlurmJob& job, SlurmTrials& trials) {
 bool test_job(esp_job_test* test, SlurmJob& job) {
     const bool asks_if_ever = question_of(test) == Question::start_ever;
     const auto pool = job.membership();
-    SlurmTrials trials(test, job, pool.value_or(std::nullopt));
+    SlurmTrials trials(test, job, pool.value_or(std::nullopt), groundwork_for(test));
     if (job.cluster().policy.mode == Mode::observe) return trials.observe();
     if (!pool) {
         if (*esp_job_qos_names(job.handle()) != 0 && fits_in_another_way(test, job))

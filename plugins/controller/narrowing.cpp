@@ -17,6 +17,13 @@ namespace {
 // thread that started the test, so this leads back to the run that is under way.
 thread_local Narrowing* current = nullptr;
 
+std::vector<std::uint32_t> numbers_of(std::span<const NodeId> nodes) {
+    std::vector<std::uint32_t> numbers;
+    numbers.reserve(nodes.size());
+    for (const auto node : nodes) numbers.push_back(index_of(node));
+    return numbers;
+}
+
 }  // namespace
 
 struct Narrowing::Offer {
@@ -35,21 +42,60 @@ esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
     counts_whole_tasks_ = view != nullptr && (view->all_memory || view->leaves_cores);
     settings_.solver.level_only = trial.question == ESP_START_EVER;
     if (settings_.style != Style::solve) return run_in_slurm(test, trial);
-    guarded("the forecast for a job", [&] {
-        shortlist_ = Shortlist::draw_up(test, trial, marks_are_current_, fabric_, settings_.solver);
-    });
-    const bool is_final =
-        shortlist_ && shortlist_->hopeless() && esp_test_is_only_of_the_present(test, trial);
-    if (shortlist_ && (shortlist_->placement() || is_final)) {
-        const auto nodes = shortlist_->nodes();
-        auto narrow = trial;
-        narrow.shortlist = &nodes;
-        const auto outcome = run_in_slurm(test, narrow);
-        if (outcome.fits || is_final) return outcome;
+    Foresight::Answer shortcut = tl::unexpected(NoPlan::unsure);
+    // A failure may leave a prospect half worked out.
+    if (!guarded("the forecast for a job", [&] { shortcut = foresee(test, trial); }))
+        groundwork_ = {};
+    if (shortcut) {
+        const auto outcome = take(std::move(*shortcut), test, trial);
+        if (outcome.fits) return outcome;
+        shortlist_.reset();
+        report_ = {};
+    } else if (shortcut.error() == NoPlan::hopeless && trial.question == ESP_START_WHEN) {
+        esp_test_fail(test);
+        return {};
+    } else if (shortcut.error() == NoPlan::hopeless && trial.question == ESP_START_NOW) {
+        // Slurm's error becomes the job's reason, and may be that licences are lacking too.
+        return take({}, test, trial);
     }
-    shortlist_.reset();
-    report_ = {};
     return run_in_slurm(test, trial);
+}
+
+Choice Narrowing::choice() const {
+    // Whether a job meets its --switches depends on the very nodes.
+    const bool needs_the_best = esp_job_limits_leaves(job_);
+    return {.fabric = fabric_,
+            .solver = settings_.solver,
+            .exact_up_to_level = needs_the_best ? unlimited : settings_.trial.exact_up_to_level};
+}
+
+Foresight::Answer Narrowing::foresee(esp_job_test* test, const esp_trial& trial) const {
+    const auto how = choice();
+    Foresight foresight(test, trial, marks_are_current_, how);
+    const bool preempts =
+        trial.question != ESP_START_EVER && trial.may_preempt && esp_test_can_preempt(test);
+    if (trial.question == ESP_START_WHEN) {
+        return foresight.of_a_plan(groundwork_.prospect(settings_.trial.claim, preempts),
+                                   groundwork_, settings_.trial.latest_start);
+    }
+    return preempts ? foresight.of_preemption() : foresight.of_the_present();
+}
+
+esp_outcome Narrowing::take(Shortcut shortcut, esp_job_test* test, esp_trial trial) {
+    const auto nodes = numbers_of(shortcut.nodes);
+    const esp_shortlist only{.nodes = nodes.data(),
+                             .count = nodes.size(),
+                             .preemptable_count = shortcut.preemptable_count,
+                             .ended_jobs = shortcut.ended_jobs.data(),
+                             .ended_count = shortcut.ended_jobs.size()};
+    trial.shortlist = &only;
+    shortlist_ = std::move(shortcut.shortlist);
+    auto outcome = run_in_slurm(test, trial);
+    if (outcome.fits && shortcut.start) {
+        outcome.start = std::max(outcome.start, *shortcut.start);
+        esp_test_set_start(test, outcome.start);
+    }
+    return outcome;
 }
 
 esp_outcome Narrowing::run_in_slurm(esp_job_test* test, const esp_trial& trial) {
@@ -74,7 +120,7 @@ bool Narrowing::awaits_offer() noexcept {
 
 bool Narrowing::answer(esp_offer* handle) {
     report_ = {.offers = report_.offers + 1, .solved = {}};
-    if (report_.offers > settings_.max_offers) return false;
+    if (report_.offers > settings_.trial.max_offers) return false;
     const bool unconfined = settings_.solver.max_level == unlimited;
     if (settings_.style == Style::confine && unconfined) return esp_offer_take_any(handle);
     if (report_.offers == 1 && !settings_.solver.level_only &&
@@ -93,28 +139,26 @@ bool Narrowing::answer(esp_offer* handle) {
     }
     if (shortlist_) {
         report_.solved = shortlist_->placement();
-        return report_.solved && shortlist_->is_borne_out(offer.request, offer.nodes) &&
-               take_exactly(offer, *report_.solved);
+        return shortlist_->is_borne_out(offer.request, offer.nodes) &&
+               take_exactly(offer, shortlist_->placement());
     }
     if (settings_.style == Style::confine || (offer.request.prefers_busy_nodes && unconfined)) {
         return leave_to_slurm(offer);
     }
-    report_.solved =
-        place(fabric_, candidates_of(offer.nodes), request_of(offer.request), settings_.solver);
+    const auto wants = wants_of(offer.request);
+    report_.solved = choice().among(candidates_of(offer.nodes), wants.request);
     if (settings_.style == Style::observe) return esp_offer_take_any(handle);
     if (report_.solved) return take_solved(offer, *report_.solved) || leave_to_slurm(offer);
 
     // The solver has found nothing. Without a span, Slurm gets its own try: it may count more
     // generously than we do, and Espalier must not decline a job that Slurm alone would place.
     const bool slurm_judges = settings_.solver.level_only && !counts_whole_tasks_;
-    return unconfined && (slurm_judges || may_suffice(offer.nodes, offer.request)) &&
+    return unconfined && (slurm_judges || may_suffice(forecasts_of(offer.nodes), wants)) &&
            esp_offer_take_any(handle);
 }
 
 bool Narrowing::take_exactly(const Offer& offer, const Placement& placement) {
-    std::vector<std::uint32_t> nodes;
-    nodes.reserve(placement.nodes.size());
-    for (const auto node : placement.nodes) nodes.push_back(index_of(node));
+    const auto nodes = numbers_of(placement.nodes);
     report_.narrowed = esp_offer_take_exactly(offer.handle, nodes.data(), nodes.size());
     return report_.narrowed;
 }
@@ -163,7 +207,8 @@ Narrowing::Reply Narrowing::take_under(const Offer& offer, SwitchId top) {
         below.push_back(*found);
         nodes.push_back(found->node);
     }
-    if (below.empty() || !may_suffice(below, offer.request)) return Reply::not_asked;
+    if (below.empty() || !may_suffice(forecasts_of(below), wants_of(offer.request)))
+        return Reply::not_asked;
     report_.narrowed = esp_offer_take_among(offer.handle, nodes.data(), nodes.size());
     return report_.narrowed ? Reply::taken : Reply::refused;
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "controller/shortlist.hpp"
+#include "controller/foresight.hpp"
 #include "slurm/controller/job_test/job_test.h"
 #include "slurm/controller/offer/offer.h"
 #include "topology/solver.hpp"
@@ -22,8 +22,7 @@ public:
     struct Settings {
         Style style = Style::solve;
         SolverOptions solver;
-        // Slurm makes further offers of cores that are in use, to share or suspend their jobs.
-        unsigned max_offers = unlimited;
+        Trial trial;
     };
 
     struct Report {
@@ -33,8 +32,8 @@ public:
         bool widened = false;             // Slurm turned the solved set down
     };
 
-    Narrowing(const Fabric& fabric, const Settings& settings)
-        : fabric_(fabric), settings_(settings) {}
+    Narrowing(const Fabric& fabric, const Settings& settings, Groundwork& groundwork)
+        : fabric_(fabric), settings_(settings), groundwork_(groundwork) {}
 
     esp_outcome run(esp_job_test* test, const esp_trial& trial);
     const Report& report() const { return report_; }
@@ -47,6 +46,9 @@ private:
     struct Offer;
     enum class Reply { not_asked, refused, taken };
 
+    Choice choice() const;
+    Foresight::Answer foresee(esp_job_test* test, const esp_trial& trial) const;
+    esp_outcome take(Shortcut shortcut, esp_job_test* test, esp_trial trial);
     esp_outcome run_in_slurm(esp_job_test* test, const esp_trial& trial);
     bool answer(esp_offer* handle);
     bool take_exactly(const Offer& offer, const Placement& placement);
@@ -57,6 +59,7 @@ private:
 
     const Fabric& fabric_;
     Settings settings_;
+    Groundwork& groundwork_;
     Report report_;
     std::optional<Shortlist> shortlist_;  // while Slurm sees only its nodes
     esp_job* job_ = nullptr;

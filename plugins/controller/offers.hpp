@@ -6,15 +6,14 @@
 #include <span>
 #include <vector>
 
+#include "schedule/timeline/forecast.hpp"
 #include "slurm/controller/offer/offer.h"
-#include "topology/request.hpp"
 
 namespace espalier::controller {
 
-Request request_of(const esp_request& asked);
+Wants wants_of(const esp_request& asked);
+NodeForecast forecast_of(const esp_candidate& node);
+std::vector<NodeForecast> forecasts_of(std::span<const esp_candidate> offered);
 std::vector<Candidate> candidates_of(std::span<const esp_candidate> offered);
-
-// By Slurm's own figures, so that where this fails Slurm would.
-bool may_suffice(std::span<const esp_candidate> nodes, const esp_request& request);
 
 }  // namespace espalier::controller

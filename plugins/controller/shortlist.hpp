@@ -14,27 +14,20 @@ namespace espalier::controller {
 // nodes, no better placement exists.
 class Shortlist {
 public:
-    // Unset if there is no forecast for such a job.
-    static std::optional<Shortlist> draw_up(esp_job_test* test, const esp_trial& trial,
-                                            bool marks_are_current, const Fabric& fabric,
-                                            const SolverOptions& options);
+    // `foreseen` are all that the placement was chosen from, in order.
+    Shortlist(const esp_request& request, std::span<const Candidate> foreseen, Placement placement);
 
-    const std::optional<Placement>& placement() const { return placement_; }
-    // Neither Espalier nor Slurm would find it a place on what is free now.
-    bool hopeless() const { return hopeless_; }
-    esp_shortlist nodes() const { return {numbers_.data(), numbers_.size()}; }
+    const Placement& placement() const { return placement_; }
+    // The placement's, and one of the lowest weight of all, since costs are counted from that.
+    const std::vector<NodeId>& nodes() const { return nodes_; }
 
     bool is_borne_out(const esp_request& request, std::span<const esp_candidate> offered) const;
 
 private:
-    void list_nodes(std::span<const esp_candidate> foreseen);
-
-    esp_request request_{};
-    std::optional<Placement> placement_;
-    bool hopeless_ = false;
-    // The placement's, and one of the lowest weight of all, since costs are counted from that.
-    std::vector<std::uint32_t> numbers_;
-    std::vector<esp_candidate> foreseen_;
+    esp_request request_;
+    Placement placement_;
+    std::vector<NodeId> nodes_;
+    std::vector<Candidate> foreseen_;
 };
 
 }  // namespace espalier::controller

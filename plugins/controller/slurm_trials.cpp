@@ -13,6 +13,10 @@ namespace {
 
 using Style = Narrowing::Style;
 
+// Backfill makes thousands of plans in a cycle and throws most away, and a job's nodes are chosen
+// afresh when it starts. Past this bound a plan is still on the lowest level.
+constexpr std::uint64_t steps_for_a_plan = 20'000;
+
 JobSpec traits_in_test(const SlurmJob& job) {
     auto traits = traits_of(job.handle());
     traits.layout_is_dictated = esp_job_choice_is_dictated(job.handle(), job.terms().has_span());
@@ -37,9 +41,11 @@ esp_question in_slurms_words(Question question) {
 
 }  // namespace
 
-SlurmTrials::SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership pool)
+SlurmTrials::SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership pool,
+                         Groundwork& groundwork)
     : test_(test),
       job_(job),
+      groundwork_(groundwork),
       traits_(traits_in_test(job)),
       ways_(ways_for(job.terms(), {.min = esp_test_min_nodes(test),
                                    .wanted = esp_test_wanted_nodes(test),
@@ -58,7 +64,11 @@ SlurmTrials::SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership poo
 }
 
 Outcome SlurmTrials::run(const Trial& trial) {
-    return run(trial, view_for(trial.claim), placer_.is_espalier ? Style::solve : Style::confine);
+    if (const auto known = groundwork_.repeat(test_, trial)) return *known;
+    const auto outcome =
+        run(trial, view_for(trial.claim), placer_.is_espalier ? Style::solve : Style::confine);
+    groundwork_.remember(test_, trial, outcome);
+    return outcome;
 }
 
 bool SlurmTrials::observe() {
@@ -92,9 +102,10 @@ Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style,
                          bool is_second_try) {
     const auto& terms = job_.terms();
     const auto slurms = in_slurms_terms(trial, view);
-    Narrowing narrowing(*placer_.fabric, {.style = style,
-                                          .solver = terms.solver_options(trial.max_level),
-                                          .max_offers = trial.max_offers});
+    auto solver = terms.solver_options(trial.max_level);
+    if (esp_test_is_backfill(test_)) solver.max_steps = steps_for_a_plan;
+    Narrowing narrowing(*placer_.fabric, {.style = style, .solver = solver, .trial = trial},
+                        groundwork_);
     const auto answer = narrowing.run(test_, slurms);
     const auto& report = narrowing.report();
     // Slurm took our nodes, and then could not lay the job out on them, or select_nodes() will find

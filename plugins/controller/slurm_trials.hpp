@@ -13,7 +13,8 @@ namespace espalier::controller {
 // Runs Slurm's test of one job, on its side of the pools and with Espalier's choice of nodes.
 class SlurmTrials : public Trials {
 public:
-    SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership pool);
+    // `groundwork` is for this job on this side of the pools.
+    SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership pool, Groundwork& groundwork);
 
     Outcome run(const Trial& trial) override;
     std::time_t now() const override { return std::time(nullptr); }
@@ -32,6 +33,7 @@ private:
 
     esp_job_test* test_;
     const SlurmJob& job_;
+    Groundwork& groundwork_;
     JobSpec traits_;
     Ways ways_;
     Restriction restriction_;

@@ -22,6 +22,11 @@ size_t esp_nodes_list(const esp_nodes* nodes, uint32_t* numbers) {
     return count;
 }
 
+size_t esp_nodes_words(const esp_nodes* nodes, const uint64_t** words) {
+    *words = nodes ? esp_words_of((const bitstr_t*)nodes) : NULL;
+    return nodes ? (bit_size((bitstr_t*)nodes) + 63) / 64 : 0;
+}
+
 bool esp_nodes_contain(const esp_nodes* nodes, uint32_t number) {
     bitstr_t* bitmap = (bitstr_t*)nodes;
     return bitmap && number < bit_size(bitmap) && bit_test(bitmap, number);

@@ -14,6 +14,8 @@ uint32_t esp_node_limit(void);
 // `numbers` has room for esp_nodes_count() of them. A null set is empty.
 size_t esp_nodes_list(const esp_nodes* nodes, uint32_t* numbers);
 size_t esp_nodes_count(const esp_nodes* nodes);
+// One bit for each node, from the lowest bit of the first word. Returns how many words there are.
+size_t esp_nodes_words(const esp_nodes* nodes, const uint64_t** words);
 bool esp_nodes_contain(const esp_nodes* nodes, uint32_t number);
 
 typedef struct {

@@ -56,12 +56,22 @@ static size_t size_cleared_by(void (*init)(void*), unsigned char* room) {
     return size;
 }
 
+static bool bitmaps_are_as_expected(void) {
+    bitstr_t* sample = bit_alloc(70);
+    bit_set(sample, 67);
+    const uint64_t* words = esp_words_of(sample);
+    const bool expected = sample[1] == 70 && words[0] == 0 && words[1] == 8;
+    FREE_NULL_BITMAP(sample);
+    return expected;
+}
+
 bool esp_messages_match_headers(void) {
     char how[96];
     if (!esp_conf_matches(how, sizeof how)) return differs("slurm_conf_t", how);
     void* room = xmalloc(ROOM);
     const job_desc_msg_t* job = room;
     const bool match =
+        same_fields("bitstr_t", bitmaps_are_as_expected()) &&
         same_size("slurmdb_assoc_rec_t", size_cleared_by(init_association, room),
                   sizeof(slurmdb_assoc_rec_t)) &&
         same_size("slurmdb_qos_rec_t", size_cleared_by(init_qos, room),

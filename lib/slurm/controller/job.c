@@ -45,6 +45,10 @@ bool esp_job_choice_is_dictated(const esp_job* job, bool has_span) {
                                   MAX(details->min_cpus, details->max_nodes));
 }
 
+bool esp_job_limits_leaves(const esp_job* job) {
+    return slurm_job_of(job)->req_switch > 0;
+}
+
 uint32_t esp_job_leaf_limit(esp_job* job) {
     job_record_t* slurm_job = slurm_job_of(job);
     if (slurm_job->req_switch == 0) return 0;

@@ -25,6 +25,7 @@ bool esp_job_choice_is_dictated(const esp_job* job, bool has_span);
 
 // The most leaves that --switches allows now, or 0 for any. Starts its clock, as Slurm would.
 uint32_t esp_job_leaf_limit(esp_job* job);
+bool esp_job_limits_leaves(const esp_job* job);  // whether or not its time is up
 
 bool esp_job_holds_resources(const esp_job* job);
 esp_job* esp_job_with_id(uint32_t id);  // or null

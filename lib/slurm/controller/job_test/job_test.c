@@ -8,25 +8,6 @@
 #include "slurm/controller/offer/private.h"
 #include "slurm/controller/view/private.h"
 
-#if ESP_SINCE(23, 11)
-#define CORES_ARE_RESERVED(test) ((test)->reserved && (test)->reserved->exc_cores)
-#else
-#define CORES_ARE_RESERVED(test) ((test)->reserved != NULL)
-#endif
-
-#if ESP_TEST_TAKES_WILL_RUN_DATA
-#define MAY_SKIP_THE_PRESENT(test) ((test)->will_run && (test)->will_run->start > time(NULL))
-#else
-#define MAY_SKIP_THE_PRESENT(test) false
-#endif
-
-// As in --nodes=2,4,8.
-#if ESP_SINCE(23, 2)
-#define HAS_LIST_OF_SIZES(job) ((job)->details->job_size_bitmap != NULL)
-#else
-#define HAS_LIST_OF_SIZES(job) false
-#endif
-
 typedef int job_test_function(job_record_t*, bitstr_t*, uint32_t, uint32_t, uint32_t, uint16_t,
                               esp_list*, esp_list**, OTHER_PARAMETERS);
 static job_test_function* stock_job_test;
@@ -43,6 +24,10 @@ esp_job* esp_test_job(const esp_job_test* test) {
 esp_question esp_test_question(const esp_job_test* test) {
     if (test->mode == SELECT_MODE_RUN_NOW) return ESP_START_NOW;
     return test->mode == SELECT_MODE_WILL_RUN ? ESP_START_WHEN : ESP_START_EVER;
+}
+
+const esp_nodes* esp_test_offered_nodes(const esp_job_test* test) {
+    return nodes_of(test->offered);
 }
 
 bool esp_test_is_backfill(const esp_job_test* test) {
@@ -82,16 +67,45 @@ esp_allocation esp_test_allocation(const esp_job_test* test) {
     return test->allocation;
 }
 
-static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
-    const esp_shortlist* only = test->shortlist;
-    esp_hidden_row* hidden = only ? esp_rows_hide(only->nodes, only->count) : NULL;
+static void call_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
+#if ESP_TEST_TAKES_WILL_RUN_DATA
+    // With a time to look from, Slurm would skip the tables that a shortlist is to be tested on.
+    will_run_data_t* const will_run = test->shortlist ? NULL : test->will_run;
+#endif
+    const typeof(test->reserved) reserved = test->reserved;
     test->status = stock_job_test(test->job, test->nodes, test->min_nodes,
                                   one_node ? 1 : test->max_nodes, one_node ? 1 : test->wanted_nodes,
-                                  mode, preemptable, &test->victims, OTHER_ARGUMENTS(test->));
-    esp_rows_show(hidden);
+                                  mode, preemptable, &test->victims, OTHER_ARGUMENTS());
 }
 
-static void start_afresh(esp_job_test* test, const esp_trial* trial) {
+// As _will_run_test() does, this names every candidate that has one of the chosen nodes.
+static void name_victims(esp_job_test* test, esp_list* preemptable) {
+    test->victims = list_create(NULL);
+    esp_list_iterator* each = list_iterator_create(preemptable);
+    for (job_record_t* job; (job = list_next(each));) {
+        if (job->node_bitmap && bit_overlap_any(test->nodes, job->node_bitmap))
+            list_append(test->victims, job);
+    }
+    list_iterator_destroy(each);
+}
+
+static void run_stock(esp_job_test* test, uint16_t mode, esp_list* preemptable, bool one_node) {
+    const esp_shortlist* only = test->shortlist;
+    if (!only || (preemptable && mode == SELECT_MODE_RUN_NOW)) {
+        call_stock(test, mode, preemptable, one_node);
+    } else if (preemptable || only->ended_count > 0) {
+        esp_future future = esp_future_enter(test->nodes, only, preemptable);
+        call_stock(test, mode, NULL, one_node);
+        esp_future_leave(&future);
+        if (preemptable && test->status == SLURM_SUCCESS) name_victims(test, preemptable);
+    } else {
+        esp_hidden_row* hidden = esp_rows_hide(test->nodes);
+        call_stock(test, mode, NULL, one_node);
+        esp_rows_show(hidden);
+    }
+}
+
+void esp_test_start_afresh(esp_job_test* test, const esp_trial* trial) {
     test->job->start_time = test->start_time;
     test->job->details->pn_min_memory = test->memory;
     test->shortlist = trial->shortlist;
@@ -153,9 +167,9 @@ static bool run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable
     return applied.hid_gres;
 }
 
-static void run_trial(esp_job_test* test, const esp_trial* trial, uint16_t mode) {
+static void run_trial(esp_job_test* test, const esp_trial* trial, uint16_t mode,
+                      esp_list* preemptable) {
     const job_record_t* job = test->job;
-    esp_list* preemptable = trial->may_preempt && !trial->shortlist ? test->preemptable : NULL;
     if (!trial->view) {
         run_stock(test, mode, preemptable, false);
         test->allocation = (esp_allocation){.exists = is_allocated(test, mode),
@@ -163,46 +177,37 @@ static void run_trial(esp_job_test* test, const esp_trial* trial, uint16_t mode)
         return;
     }
     const bool waits = mode == SELECT_MODE_WILL_RUN && !(job->bit_flags & TEST_NOW_ONLY);
-    esp_view_depth depth = {.looks_ahead = waits || preemptable};
+    const bool skips_ahead = trial->shortlist && trial->shortlist->ended_count > 0;
+    esp_view_depth depth = {.looks_ahead = waits || skips_ahead || preemptable};
     const bool hid_gres = run_in_view(test, mode, preemptable, trial->view, depth);
     // The job may need the very GPUs that the other side holds. While they are hidden, Slurm cannot
     // see that they will come free.
     if (test->status != SLURM_SUCCESS && hid_gres && waits && job->gres_list_req) {
-        start_afresh(test, trial);
+        esp_test_start_afresh(test, trial);
         depth.shows_all_gres = true;
         run_in_view(test, mode, preemptable, trial->view, depth);
     }
 }
 
-bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial) {
-    return !(trial.may_preempt && esp_test_can_preempt(test)) &&
-           (trial.question == ESP_START_NOW ||
-            (trial.question == ESP_START_WHEN &&
-             (trial.only_of_the_present || (test->job->bit_flags & TEST_NOW_ONLY))));
+void esp_test_fail(esp_job_test* test) {
+    test->allocation = (esp_allocation){.exists = false};
+    turn_down(test);
 }
 
-ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
-                          esp_request* request, esp_candidate* candidates) {
-    const esp_job_details* details = test->job->details;
-    if (HAS_LIST_OF_SIZES(test->job) ||
-        (trial.question == ESP_START_WHEN && MAY_SKIP_THE_PRESENT(test))) {
-        return -1;
-    }
-    start_afresh(test, &trial);
-    const bool one_node = trial.view && trial.view->one_node;
-    esp_offer offer = {.job = test->job,
-                       .nodes = test->nodes,
-                       .min_nodes = test->min_nodes,
-                       .max_nodes = one_node ? 1 : test->max_nodes,
-                       .wanted_nodes = one_node ? 1 : test->wanted_nodes};
-    if (details->ntasks_per_node && given32(details->num_tasks)) {
-        const uint32_t needed = (details->num_tasks - 1) / details->ntasks_per_node + 1;
-        offer.min_nodes = MAX(offer.min_nodes, needed);
-    }
-    *request = esp_offer_request(&offer);
-    request->exclusive |= trial.view && trial.view->all_cores;
-    return esp_offer_forecast(&offer, trial.view, trial.question == ESP_START_EVER,
-                              marks_are_current, candidates);
+esp_plan esp_test_plan(const esp_job_test* test) {
+    const job_record_t* job = test->job;
+    return (esp_plan){
+        .start = job->start_time, .cpus = job->total_cpus, .memory = job->details->pn_min_memory};
+}
+
+void esp_test_repeat(esp_job_test* test, esp_plan plan, const uint32_t* nodes, size_t count) {
+    esp_test_fail(test);
+    bit_clear_all(test->nodes);
+    for (size_t at = 0; at < count; at++) bit_set(test->nodes, nodes[at]);
+    test->job->start_time = plan.start;
+    test->job->total_cpus = plan.cpus;
+    test->job->details->pn_min_memory = plan.memory;
+    test->status = SLURM_SUCCESS;
 }
 
 esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
@@ -210,16 +215,23 @@ esp_outcome esp_test_run(esp_job_test* test, esp_trial trial) {
                                      [ESP_START_WHEN] = SELECT_MODE_WILL_RUN,
                                      [ESP_START_EVER] = SELECT_MODE_TEST_ONLY};
     job_record_t* job = test->job;
-    start_afresh(test, &trial);
+    esp_test_start_afresh(test, &trial);
     const uint64_t added_flags =
         trial.shortlist || trial.only_of_the_present ? TEST_NOW_ONLY & ~job->bit_flags : 0;
     job->bit_flags |= added_flags;
-    run_trial(test, &trial, modes[trial.question]);
+    if (trial.shortlist) {
+        esp_list* some = esp_test_first_preemptable(test, trial.shortlist->preemptable_count);
+        run_trial(test, &trial, modes[trial.question], some);
+        FREE_NULL_LIST(some);
+    } else {
+        run_trial(test, &trial, modes[trial.question],
+                  trial.may_preempt ? test->preemptable : NULL);
+    }
     job->bit_flags &= ~added_flags;
     const uint32_t victims = test->victims ? list_count(test->victims) : 0;
     return (esp_outcome){
         .fits = test->status == SLURM_SUCCESS,
-        .start = job->start_time,
+        .start = MAX(job->start_time, ASKS_FROM(test)),
         .victims = victims,
         .is_hollow = trial.question == ESP_START_NOW && victims == 0 && !job->job_resrcs};
 }

@@ -19,6 +19,11 @@ typedef enum {
 typedef struct {
     const uint32_t* nodes;
     size_t count;
+    // The first so many jobs of esp_test_preemptable_jobs() may be preempted, and no others.
+    size_t preemptable_count;
+    // For ESP_START_WHEN: running jobs that are taken to have ended.
+    const uint32_t* ended_jobs;
+    size_t ended_count;
 } esp_shortlist;
 
 typedef struct {
@@ -29,13 +34,13 @@ typedef struct {
     unsigned alternative;      // of "[a|b]", from 1; 0 for the one that Slurm is trying
     bool only_of_the_present;  // Slurm does not wait for running jobs to end
     const esp_view* view;      // null for the cluster as it is
-    // If set, Slurm sees only these nodes, and neither preempts nor looks ahead.
+    // If set, Slurm sees only these nodes, and does not look ahead by itself.
     const esp_shortlist* shortlist;
 } esp_trial;
 
 typedef struct {
     bool fits;
-    time_t start;  // for ESP_START_WHEN
+    time_t start;  // for ESP_START_WHEN; not before the time that backfill asks about
     uint32_t victims;
     bool is_hollow;  // Slurm said yes, but picked neither cores nor victims: nothing would start
 } esp_outcome;
@@ -51,6 +56,7 @@ typedef struct {
 
 esp_job* esp_test_job(const esp_job_test* test);
 esp_question esp_test_question(const esp_job_test* test);
+const esp_nodes* esp_test_offered_nodes(const esp_job_test* test);
 bool esp_test_is_backfill(const esp_job_test* test);
 uint32_t esp_test_min_nodes(const esp_job_test* test);
 uint32_t esp_test_max_nodes(const esp_job_test* test);
@@ -67,18 +73,23 @@ unsigned esp_test_alternatives(const esp_job_test* test, esp_trial trial);
 // nodes tell which. True if it has offered none.
 bool esp_test_hides_its_alternative(const esp_job_test* test);
 
-// The trial fails unless the job fits on what is free now.
-bool esp_test_is_only_of_the_present(const esp_job_test* test, esp_trial trial);
-
-// Upper bounds for the first offer of such a run, found without Slurm's own code. `candidates` has
-// room for every node. Returns how many it filled, or -1 if there is no telling. For
-// `marks_are_current`, see esp_offer_read().
-ssize_t esp_test_forecast(esp_job_test* test, esp_trial trial, bool marks_are_current,
-                          esp_request* request, esp_candidate* candidates);
-
 esp_outcome esp_test_run(esp_job_test* test, esp_trial trial);
 
+// In place of a run that is known to fail.
+void esp_test_fail(esp_job_test* test);
+
+// What a run for ESP_START_WHEN leaves in the job, for backfill to read.
+typedef struct {
+    time_t start;
+    uint32_t cpus;
+    uint64_t memory;
+} esp_plan;
+
+// In place of a run that would find this plan again. It names no victims; backfill wants none.
+void esp_test_repeat(esp_job_test* test, esp_plan plan, const uint32_t* nodes, size_t count);
+
 // Of the last run.
+esp_plan esp_test_plan(const esp_job_test* test);
 const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
 time_t esp_test_start(const esp_job_test* test);
 void esp_test_set_start(esp_job_test* test, time_t start);

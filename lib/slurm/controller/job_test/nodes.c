@@ -22,6 +22,12 @@ bool esp_test_is_of_preferred_nodes(const esp_job_test* test) {
     return is_on_preference(test->job->details);
 }
 
+bool esp_test_depends_on_offer(const esp_job_test* test) {
+    esp_list* features = whole_constraint(test->job->details);
+    return features != test->job->details->feature_list_use ||
+           esp_features_are_intricate(features) || esp_count_alternatives(features) > 0;
+}
+
 static void keep_nodes_with_extra(const job_record_t* job, bitstr_t* nodes) {
 #if ESP_SINCE(23, 11)
     if (!job->extra_constraints) return;

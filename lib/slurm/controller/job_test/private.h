@@ -24,6 +24,24 @@
 #define OTHER_INITIALISERS .reserved = reserved
 #endif
 
+#if ESP_SINCE(23, 11)
+#define CORES_ARE_RESERVED(test) ((test)->reserved && (test)->reserved->exc_cores)
+#define GRES_ARE_RESERVED(test) \
+    ((test)->reserved && ((test)->reserved->gres_list_exc || (test)->reserved->gres_list_inc))
+#else
+#define CORES_ARE_RESERVED(test) ((test)->reserved != NULL)
+#define GRES_ARE_RESERVED(test) false
+#endif
+
+// The times between which backfill wants a start, or 0.
+#if ESP_TEST_TAKES_WILL_RUN_DATA
+#define ASKS_FROM(test) ((test)->will_run ? (test)->will_run->start : 0)
+#define ASKS_UNTIL(test) ((test)->will_run ? (test)->will_run->end : 0)
+#else
+#define ASKS_FROM(test) ((time_t)0)
+#define ASKS_UNTIL(test) ((time_t)0)
+#endif
+
 struct esp_job_test {
     job_record_t* job;
     bitstr_t* nodes;
@@ -50,6 +68,16 @@ struct esp_job_test {
     esp_list* victims;
     esp_allocation allocation;
 };
+
+// Forgets the last run, and picks the trial's nodes.
+void esp_test_start_afresh(esp_job_test* test, const esp_trial* trial);
+
+// Those of test->preemptable that the first `count` of esp_test_preemptable_jobs() belong to. The
+// caller frees the list.
+esp_list* esp_test_first_preemptable(const esp_job_test* test, size_t count);
+
+// Whether the nodes in service that would suit the job depend on which ones Slurm has offered.
+bool esp_test_depends_on_offer(const esp_job_test* test);
 
 // Sets test->nodes to those that the trial is to look at.
 void esp_test_pick_nodes(esp_job_test* test, const esp_trial* trial);

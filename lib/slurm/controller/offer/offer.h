@@ -12,6 +12,7 @@ typedef struct {
     uint32_t min_nodes;
     uint32_t max_nodes;
     uint32_t most_nodes;  // max_nodes, had the job tasks and GPUs for all of them
+    uint32_t required_nodes;
     bool wants_most_nodes;
     bool wants_fewest_nodes;
     uint32_t cpus;
@@ -27,6 +28,7 @@ typedef struct {
     uint32_t most_cpus;  // as Slurm counts them
     uint32_t free_cpus;
     uint32_t gpus;
+    uint32_t most_gpus;  // whether or not it has the CPUs for them
     uint32_t cores;
     uint32_t spare_gpus;
     uint32_t weight;

@@ -63,9 +63,3 @@ static inline esp_candidate esp_candidate_on(const job_record_t* job, const node
                                !bit_test(reservation->node_bitmap, node->index),
         .required = required && bit_test(required, node->index)};
 }
-
-// The most that each of an offer's nodes could give, from cons_tres's tables of what is in use; the
-// offer has no cores or resources yet. Returns how many candidates it filled, or -1 if it cannot
-// tell.
-ssize_t esp_offer_forecast(const esp_offer* offer, const esp_view* view, bool as_if_idle,
-                           bool marks_are_current, esp_candidate* candidates);

@@ -39,6 +39,7 @@ esp_request esp_offer_request(const esp_offer* offer) {
                            .cpu_unit = esp_cpu_unit(details),
                            .exclusive = ESP_TAKES_WHOLE_NODES(details),
                            .prefers_busy_nodes = offer->prefers_busy_nodes};
+    if (details->req_node_bitmap) request.required_nodes = bit_set_count(details->req_node_bitmap);
     // Each node gets a task. From 24.05 only common_topo_choose_nodes() sees to that, and it does
     // not for a job with --ntasks-per-node.
     if (given32(details->num_tasks) && !(ESP_SINCE(24, 5) && details->ntasks_per_node)) {
@@ -72,6 +73,7 @@ void esp_limit_by_gres(const job_record_t* job, const gres_state_t* asked, uint6
                        bool is_by_job, esp_candidate* candidate) {
     const uint32_t task_cpus = MAX(given16(job->details->cpus_per_task), 1);
     const gres_job_state_t* wanted = asked->gres_data;
+    if (is_by_job) candidate->most_gpus = MIN(usable, UINT32_MAX);
     if (wanted->gres_per_node) usable = MIN(usable, wanted->gres_per_node);
     const uint32_t cpus_each =
         wanted->cpus_per_gres ? wanted->cpus_per_gres : wanted->def_cpus_per_gres;
@@ -118,8 +120,7 @@ size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candid
     const gres_state_t* by_job = esp_gres_by_job(job);
     const uint32_t unit = esp_cpu_unit(details);
     size_t count = 0;
-    for (int number = 0, last = (int)bit_fls(offer->nodes); number <= last; number++) {
-        if (!bit_test(offer->nodes, number)) continue;
+    for (int number = 0; (number = esp_next_bit(offer->nodes, number)) >= 0; number++) {
         const avail_res_t* resources = offer->resources[number];
         const node_record_t* node = node_record_table_ptr[number];
         if (!resources || !node) continue;

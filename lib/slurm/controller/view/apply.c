@@ -7,9 +7,9 @@
 #include "slurm/controller/job_test/private.h"
 #include "slurm/controller/view/private.h"
 
-node_use_record_t* const* esp_node_usage;
+node_use_record_t** esp_node_usage;
 bool (*esp_set_memory_by_gres)(esp_list*, job_resources_t*);
-part_res_record_t* const* esp_partition_usage;
+part_res_record_t** esp_partition_usage;
 
 // From 24.05 cons_tres brings its rows up to date only when it next reads them.
 static void (*rebuild_rows)(part_res_record_t*);
@@ -113,8 +113,7 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_id
     const esp_view* view = applied->view;
     recent_kinds recent = {0};
     applied->nodes = xcalloc_nz(bit_set_count(nodes) + 1, sizeof(esp_viewed_node));
-    for (int number = 0, last = (int)bit_fls(nodes); number <= last; number++) {
-        if (!bit_test(nodes, number)) continue;
+    for (int number = 0; (number = esp_next_bit(nodes, number)) >= 0; number++) {
         node_record_t* node = node_record_table_ptr[number];
         node_use_record_t* usage = &(*esp_node_usage)[number];
         const esp_node_view seen =

@@ -10,10 +10,8 @@ bool esp_next_holding(esp_holding_cursor* at) {
         !resources->sock_core_rep_count || at->host + 1 >= (int)resources->nhosts) {
         return false;
     }
-    const int size = (int)bit_size(resources->node_bitmap);
-    int number = at->number < 0 ? (int)bit_ffs(resources->node_bitmap) : at->number + 1;
-    while (number >= 0 && number < size && !bit_test(resources->node_bitmap, number)) number++;
-    if (number < 0 || number >= size) return false;
+    const int number = esp_next_bit(resources->node_bitmap, at->number + 1);
+    if (number < 0) return false;
     if (at->repeats == resources->sock_core_rep_count[at->run]) {
         at->run++;
         at->repeats = 0;

@@ -216,7 +216,8 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
     const bool divided = applied->node_count > 0;
     const hidden_parts parts = {
         .memory = divided && depth.looks_ahead && applied->divides_memory,
-        .shared_cores = divided && depth.looks_ahead && !shares_cores(viewer),
+        .shared_cores =
+            divided && depth.looks_ahead && !shares_cores(viewer) && esp_some_jobs_share_cores(),
         .gres = !depth.shows_all_gres && ESP_TAKES_WHOLE_NODES(viewer->details) &&
                 has_gres_in_use_beside_a_pool(applied),
         .node_req = divided && shares_cores(viewer)};
@@ -224,6 +225,16 @@ void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth
     // Under OverSubscribe=FORCE, Slurm would lay a job for whole nodes over others.
     const bool keeps_apart = view->all_memory && shares_cores(viewer);
     if (!hides && !keeps_apart) return;
+    // A job's memory is read only when it is taken out, and here it is known which jobs will be.
+    const esp_shortlist* only = test->shortlist;
+    if (only && only->preemptable_count == 0 && !keeps_apart &&
+        !(parts.shared_cores || parts.gres || parts.node_req)) {
+        for (size_t at = 0; at < only->ended_count; at++) {
+            job_record_t* ended = find_job_record(only->ended_jobs[at]);
+            if (ended) hide_running_job(applied, ended, parts);
+        }
+        return;
+    }
     esp_list_iterator* each = list_iterator_create(job_list);
     for (job_record_t* other; (other = list_next(each));) {
         if (!IS_JOB_RUNNING(other) && !IS_JOB_SUSPENDED(other)) continue;

@@ -44,15 +44,25 @@ typedef struct {
 
 // cons_tres's tables of what is in use: memory and node_state by node, and cores by partition. A
 // partition has one row of cores for each job that may share a core.
-extern node_use_record_t* const* esp_node_usage;
-extern part_res_record_t* const* esp_partition_usage;
+extern node_use_record_t** esp_node_usage;
+extern part_res_record_t** esp_partition_usage;
 extern bool (*esp_set_memory_by_gres)(esp_list* asked, job_resources_t* resources);
 void esp_rebuild_rows(void);  // call it before reading a row
 
 // Until esp_rows_show(), no core of any other node seems to be in use.
 typedef struct esp_hidden_row esp_hidden_row;
-esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count);
+esp_hidden_row* esp_rows_hide(bitstr_t* shown_nodes);
 void esp_rows_show(esp_hidden_row* hidden);
+
+// Until esp_future_leave(), cons_tres has copies of its tables in place of its own. They are good
+// for `nodes` only, and lack the shortlist's ended jobs and those in `preempted`, which may be
+// null.
+typedef struct {
+    node_use_record_t* node_usage;
+    part_res_record_t* partition_usage;
+} esp_future;
+esp_future esp_future_enter(bitstr_t* nodes, const esp_shortlist* shortlist, esp_list* preempted);
+void esp_future_leave(const esp_future* future);
 
 typedef struct {
     bool looks_ahead;     // Slurm may take running jobs out of a copy of its state

@@ -10,7 +10,7 @@ struct esp_hidden_row {
     esp_hidden_row* next;
 };
 
-esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count) {
+esp_hidden_row* esp_rows_hide(bitstr_t* shown_nodes) {
     esp_hidden_row* hidden = NULL;
     esp_rebuild_rows();
     for (part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
@@ -20,8 +20,8 @@ esp_hidden_row* esp_rows_hide(const uint32_t* shown_nodes, size_t count) {
         *row = (esp_hidden_row){.whole = part->row[0].row_bitmap,
                                 .shown = xcalloc(node_record_count, sizeof(bitstr_t*)),
                                 .next = hidden};
-        for (size_t at = 0; at < count; at++) {
-            row->shown[shown_nodes[at]] = row->whole[shown_nodes[at]];
+        for (int node = 0; (node = esp_next_bit(shown_nodes, node)) >= 0; node++) {
+            row->shown[node] = row->whole[node];
         }
         part->row[0].row_bitmap = row->shown;
         hidden = row;

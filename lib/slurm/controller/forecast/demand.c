@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a forecast needs to know of the job, and which jobs it can be made for.
+
+#include "slurm/controller/forecast/private.h"
+#include "slurm/controller/job_test/private.h"
+#include "slurm/controller/offer/private.h"
+
+// As in --nodes=2,4,8.
+#if ESP_SINCE(23, 2)
+#define HAS_LIST_OF_SIZES(details) ((details)->job_size_bitmap != NULL)
+#else
+#define HAS_LIST_OF_SIZES(details) false
+#endif
+
+static bool collect_rows(esp_forecast* all) {
+    esp_rebuild_rows();
+    for (const part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
+        for (int row = 0; part->row && row < part->num_rows; row++) {
+            if (!part->row[row].row_bitmap) continue;
+            if (all->row_count == most_rows) return false;
+            all->rows[all->row_count++] = part->row[row].row_bitmap;
+        }
+    }
+    return true;
+}
+
+static int is_cpus_per_gpu(void* setting, void* unused) {
+    (void)unused;
+    return ((const job_defaults_t*)setting)->type == JOB_DEF_CPU_PER_GPU;
+}
+
+static uint64_t default_cpus_per_gpu(const job_record_t* job) {
+    esp_list* const lists[] = {job->part_ptr->job_defaults_list, slurm_conf.job_defaults_list};
+    for (size_t at = 0; at < 2; at++) {
+        const job_defaults_t* found =
+            lists[at] ? list_find_first(lists[at], is_cpus_per_gpu, NULL) : NULL;
+        if (found) return found->value;
+    }
+    return 0;
+}
+
+// False if there is no telling what the job's GRES need. _set_gpu_defaults() applies DefCpuPerGPU
+// and DefMemPerGPU only during Slurm's own test and leaves them in the job, so those found there
+// may be another partition's.
+static bool collect_gres(esp_forecast* all) {
+    const job_record_t* job = all->job;
+    if (!job->gres_list_req) return true;
+    const bool has_defaults = job->part_ptr->job_defaults_list || slurm_conf.job_defaults_list;
+    if (has_defaults || job->mem_per_tres) all->counts_memory &= !!(job->bit_flags & JOB_MEM_SET);
+    all->by_job = esp_gres_by_job(job);
+    bool foreseeable = true;
+    esp_list_iterator* each = list_iterator_create(job->gres_list_req);
+    for (const gres_state_t* asked; foreseeable && (asked = list_next(each));) {
+        const gres_job_state_t* wanted = asked->gres_data;
+        const bool of_another_partition = wanted->def_cpus_per_gres && !wanted->cpus_per_gres &&
+                                          wanted->def_cpus_per_gres != default_cpus_per_gpu(job);
+        foreseeable = all->gres_count < most_gres && !of_another_partition &&
+                      !(has_defaults && wanted->gres_per_task);
+        if (foreseeable) all->gres[all->gres_count++] = asked;
+    }
+    list_iterator_destroy(each);
+    return foreseeable;
+}
+
+static void read_job(esp_forecast* all) {
+    const esp_view* view = all->view;
+    const esp_job_details* details = all->job->details;
+    const uint16_t parameters = esp_select_parameters(all->job->part_ptr);
+    const uint32_t task_cpus = MAX(given16(details->cpus_per_task), 1);
+    uint32_t tasks = given16(details->ntasks_per_node);
+    if (!tasks && details->max_nodes == 1) tasks = given32(details->num_tasks);
+    all->least_cpus = MAX(MAX(tasks, 1) * task_cpus, given32(details->pn_min_cpus));
+    all->cpu_unit = esp_cpu_unit(details);
+    const uint32_t threads = details->mc_ptr ? given16(details->mc_ptr->threads_per_core) : 0;
+    // Under CR_ONE_TASK_PER_CORE, Slurm may count every thread for the CPUs that go with a GPU,
+    // whatever --threads-per-core says.
+    const bool overruled = all->job->gres_list_req && (parameters & CR_ONE_TASK_PER_CORE);
+    all->threads_per_core = threads && !overruled ? threads : UINT16_MAX;
+    all->exclusive = ESP_TAKES_WHOLE_NODES(details) || (view && view->all_cores);
+    all->counts_memory = parameters & CR_MEMORY;
+    all->divides_memory = esp_view_divides_memory(all->job);
+    const bool all_memory = view && view->all_memory && esp_memory_is_default(all->job);
+    all->memory = all_memory ? 0 : details->pn_min_memory;
+}
+
+// The forecast covers only the first step of _job_test() in cons_tres, which looks at idle cores.
+// Where jobs may share cores, that goes on to offer busy ones.
+static bool is_foreseeable(const job_record_t* job) {
+    const esp_job_details* details = job->details;
+    const uint16_t share = job->part_ptr->max_share;
+    return !(slurm_conf.preempt_mode & PREEMPT_MODE_GANG) && !(share & SHARED_FORCE) &&
+           !(share > 1 && details->share_res == 1) && !details->overcommit &&
+           details->core_spec == NO_VAL16 && job->req_switch == 0 &&
+           (esp_select_parameters(job->part_ptr) & (CR_CORE | CR_CPU | CR_SOCKET)) &&
+           !HAS_LIST_OF_SIZES(details);
+}
+
+static esp_request request_of(const esp_job_test* test, const esp_view* view) {
+    const esp_job_details* details = test->job->details;
+    const bool one_node = view && view->one_node;
+    esp_offer offer = {.job = test->job,
+                       .min_nodes = test->min_nodes,
+                       .max_nodes = one_node ? 1 : test->max_nodes,
+                       .wanted_nodes = one_node ? 1 : test->wanted_nodes};
+    if (details->ntasks_per_node && given32(details->num_tasks)) {
+        const uint32_t needed = (details->num_tasks - 1) / details->ntasks_per_node + 1;
+        offer.min_nodes = MAX(offer.min_nodes, needed);
+    }
+    esp_request request = esp_offer_request(&offer);
+    request.exclusive |= view && view->all_cores;
+    return request;
+}
+
+esp_forecast* esp_forecast_open(esp_job_test* test, esp_trial trial, bool marks_are_current,
+                                esp_request* request) {
+    if (!is_foreseeable(test->job)) return NULL;
+    esp_test_start_afresh(test, &trial);
+    esp_forecast* all = xmalloc(sizeof *all);
+    all->job = test->job;
+    all->view = trial.view;
+    all->marks_are_current = marks_are_current;
+    all->as_if_idle = trial.question == ESP_START_EVER;
+    read_job(all);
+    if (!collect_gres(all) || (!all->as_if_idle && !collect_rows(all))) xfree(all);
+    *request = request_of(test, trial.view);
+    return all;
+}
+
+void esp_forecast_close(esp_forecast* forecast) {
+    xfree(forecast);
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "slurm/controller/forecast/forecast.h"
+#include "slurm/controller/view/private.h"
+
+enum { most_words = 16, most_rows = 64, most_gres = 8, remembered_rules = 8 };
+
+typedef struct {
+    const esp_core_rule* rule;
+    uint64_t barred[most_words];
+} esp_rule_mask;
+
+struct esp_forecast {
+    const job_record_t* job;
+    const esp_view* view;
+    bool marks_are_current;
+    bool as_if_idle;
+    bool exclusive;
+    uint32_t threads_per_core;  // the most that the job may use
+    uint32_t least_cpus;        // on one node
+    uint32_t cpu_unit;
+    bool counts_memory;
+    bool divides_memory;
+    uint64_t memory;  // as in pn_min_memory
+    const gres_state_t* by_job;
+    const gres_state_t* gres[most_gres];
+    size_t gres_count;
+    bitstr_t** rows[most_rows];  // by node: the cores in use
+    size_t row_count;
+    esp_rule_mask masks[remembered_rules];
+};
+
+// What one node has for the job, on its side of the pools.
+typedef struct {
+    bool is_allowed;
+    bool is_divided;
+    uint32_t usable_cores;
+    uint32_t free_cores;
+    uint64_t memory_mb;
+    uint64_t used_memory_mb;
+} esp_vacancy;
+
+// There is one of these for each GRES that the job asks for.
+typedef struct {
+    uint64_t of_any_type;
+    uint64_t of_its_type;
+} esp_free_gres;
+
+// From cons_tres's tables.
+void esp_read_vacancy(esp_forecast* forecast, const node_record_t* node, esp_vacancy* vacancy,
+                      esp_free_gres* gres);
+
+// Adds what `leaving` holds on the node at the cursor.
+void esp_widen_vacancy(esp_forecast* forecast, const job_record_t* leaving,
+                       const esp_holding_cursor* at, esp_vacancy* vacancy, esp_free_gres* gres);
