@@ -2,9 +2,11 @@
 #include "reserve/among.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <span>
 
 namespace espalier {
 namespace {
@@ -12,9 +14,8 @@ namespace {
 // Each is tried on every node, under the controller's locks.
 constexpr std::ptrdiff_t max_stars = 64;
 
-tl::expected<std::vector<NodeId>, std::string> match_part(const std::string& part,
-                                                          const Inventory& inventory) {
-    if (part.find('*') == std::string::npos) return inventory.nodes_in(part);
+tl::expected<std::vector<NodeId>, std::string> match_pattern(const std::string& part,
+                                                             const Inventory& inventory) {
     if (part.find_first_of("[],") != std::string::npos) {
         return tl::unexpected(fmt::format(
             "'{}' mixes * with a hostlist; join the names and patterns with | instead", part));
@@ -28,6 +29,43 @@ tl::expected<std::vector<NodeId>, std::string> match_part(const std::string& par
     return nodes;
 }
 
+void add(AmongMatch& match, const tl::expected<std::vector<NodeId>, std::string>& nodes) {
+    if (!nodes) {
+        if (match.problem.empty()) match.problem = nodes.error();
+        return;
+    }
+    for (const auto node : *nodes) {
+        if (index_of(node) < match.nodes.size()) match.nodes[index_of(node)] = true;
+    }
+}
+
+// Else a comma after it would not end it.
+bool is_whole_hostlist(std::string_view part) {
+    return !part.empty() && std::ranges::count(part, '[') == std::ranges::count(part, ']');
+}
+
+// Hundreds of ranges may cover the same nodes, and as one hostlist these are looked up only once.
+// If that fails, halving finds the first part that is at fault.
+void add_hostlists(AmongMatch& match, std::span<const std::string> all,
+                   const Inventory& inventory) {
+    for (std::vector waiting{all}; !waiting.empty();) {
+        const auto parts = waiting.back();
+        waiting.pop_back();
+        const auto joined = fmt::to_string(fmt::join(parts, ","));
+        const auto nodes = inventory.nodes_in(joined);
+        const bool has_cause =
+            parts.size() == 1 || (!match.problem.empty() && inventory.known_nodes_in);
+        if (!nodes && !has_cause) {
+            waiting.push_back(parts.subspan(parts.size() / 2));
+            waiting.push_back(parts.first(parts.size() / 2));
+            continue;
+        }
+        add(match, nodes);
+        // A queued job may name a node that has since left the cluster, and keeps the others.
+        if (!nodes && inventory.known_nodes_in) add(match, inventory.known_nodes_in(joined));
+    }
+}
+
 }  // namespace
 
 AmongMatch match_among(std::string_view list, const Inventory& inventory) {
@@ -37,18 +75,19 @@ AmongMatch match_among(std::string_view list, const Inventory& inventory) {
             fmt::format("the list has more than {} stars; use fewer patterns", max_stars);
         return match;
     }
+    std::vector<std::string> hostlists;
     while (!list.empty()) {
-        const std::string part(list.substr(0, list.find('|')));
+        std::string part(list.substr(0, list.find('|')));
         list.remove_prefix(std::min(part.size() + 1, list.size()));
-        const auto nodes = match_part(part, inventory);
-        if (!nodes) {
-            if (match.problem.empty()) match.problem = nodes.error();
-            continue;
-        }
-        for (const auto node : *nodes) {
-            if (index_of(node) < match.nodes.size()) match.nodes[index_of(node)] = true;
+        if (part.find('*') != std::string::npos) {
+            add(match, match_pattern(part, inventory));
+        } else if (is_whole_hostlist(part)) {
+            hostlists.push_back(std::move(part));
+        } else {
+            add(match, inventory.nodes_in(part));
         }
     }
+    if (!hostlists.empty()) add_hostlists(match, hostlists, inventory);
     return match;
 }
 

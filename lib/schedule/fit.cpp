@@ -127,7 +127,10 @@ Result<Fit> check_fit(const Cluster& cluster, const JobRecord& record, const App
     std::optional<Error> first_refusal;
     for (const auto& partition : job.partitions) {
         const Terms terms(cluster, record, partition);
+        // Once the job fits, all that is left to find is a pool to tell its user of.
+        if (fit && (fit->may_share || cluster.divisions_in(partition).empty())) continue;
         const auto spec = job.spec(terms);
+        if (fit && !spec.exclusive && !record.whole_nodes) continue;
         for (const auto& pool : memberships(terms, spec)) {
             const auto verdict = pool ? FitCheck(terms, spec, *pool, *allowed).run()
                                       : failure("--core-pool: " + pool.error());

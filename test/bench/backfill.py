@@ -1,54 +1,100 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A backfill cycle on a full cluster."""
+"""A backfill cycle on a full cluster with a deep queue. Every controller starts from the same saved jobs."""
 
+import dataclasses
 import random
 import re
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from controller import Controller
+from gauge import Gauge
 from layouts import hostlist
 
-RUNNING = 64
+NODES_OF_A_JOB = 5
+NEIGHBOURHOOD = 100
+POOL = "pools: [{name: side, cores: 1, partitions: [side]}]"
+PARTITIONS = ["PartitionName=queue Nodes=ALL State=DOWN", "PartitionName=side Nodes=ALL"]
+POLICIES = {"Espalier": "", "with `default_span: leaf`": "placement: {default_span: leaf}",
+            "with `default_span: best@10`": "placement: {default_span: best@10}", "with a pool on every node": POOL}
+
+
+def in_turns(action, items):
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(action, items))
+
+
+def queue(slurm, count):
+    draw = random.Random(5)
+    for _ in range(count):
+        shape = draw.choice([[f"-n{draw.randint(1, 200)}"], [f"-N{draw.randint(2, 16)}", "--exclusive"]])
+        slurm.run("sbatch", "-pqueue", "--wrap=true", f"-t{draw.randint(10, 240)}", *shape)
 
 
 def fill(slurm, layout):
-    """With jobs that end at different times, each on leaves drawn at random."""
-    draw = random.Random(4)
-    groups = [[] for _ in range(RUNNING)]
-    for at, nodes in enumerate(draw.sample(list(layout.leaves().values()), k=len(layout.leaves()))):
-        groups[at % RUNNING] += nodes
-    for nodes in groups:
-        slurm.allocate(f"-w {hostlist(nodes)} -N{len(nodes)} --exclusive -t{draw.randint(30, 600)}")
+    """Each job's nodes are scattered among their neighbours, and it ends in the next ten hours."""
+    draw, size = random.Random(4), len(layout.cores)
+    order = sorted(draw.sample(range(size), size), key=lambda node: node // NEIGHBOURHOOD)
+    in_turns(slurm.allocate, [f"-w {hostlist(order[first:first + NODES_OF_A_JOB])} --exclusive -t{draw.randint(30, 600)}"
+                              for first in range(0, size, NODES_OF_A_JOB)])
 
 
-def cycle(layout, espalier, pending, seconds):
-    """Returns the length of the first cycle in seconds, and the jobs that it planned."""
-    parameters = (f"sched_interval=-1,bf_interval=2,bf_max_time={seconds},bf_max_job_test={pending},"
-                  "bf_continue,bf_yield_interval=10000000,bf_yield_sleep=1000")
-    draw = random.Random(5)
-    with Controller(layout, espalier, settings=["SchedulerParameters=" + parameters]) as slurm:
-        fill(slurm, layout)
-        ids = [slurm.run("sbatch", "--parsable", "--hold", "--wrap=true", f"-t{draw.randint(10, 240)}",
-                         *draw.choice([[f"-n{draw.randint(1, 600)}"], [f"-N{draw.randint(2, 64)}", "--exclusive"]]))
-               for _ in range(pending)]
-        slurm.run("scontrol", "update", "PartitionName=all", "State=DOWN")
-        slurm.run("scontrol", "release", ",".join(job.strip() for job in ids))
-        slurm.run("scontrol", "update", "PartitionName=all", "State=UP")
+def saved(state, layout, policy, action, before=None):
+    with Controller(layout, True, policy, ["SchedulerType=sched/builtin", "MaxJobCount=50000"], PARTITIONS,
+                    prolog=False, state=before) as slurm:
+        action(slurm)
+        slurm.save(state)
+    return state
+
+
+@dataclasses.dataclass
+class Cycle:
+    jobs: int
+    each: float  # in milliseconds, as are the others
+    outside: float  # the job test, for each job
+    longest: float  # test
+
+
+def cycle(layout, espalier, policy, state, gauge, depth, seconds):
+    parameters = (f"sched_interval=-1,bf_interval=3,bf_max_time={seconds},bf_max_job_test={depth},bf_window=2880,"
+                  "bf_node_space_size=20000,bf_continue,bf_yield_interval=10000000,bf_yield_sleep=1000")
+    with Controller(layout, espalier, policy, [f"SchedulerParameters={parameters}", "MaxJobCount=50000"], PARTITIONS,
+                    prolog=False, state=state, launcher=gauge.launcher) as slurm:
+        gauge.clear()
+        slurm.run("scontrol", "update", "PartitionName=queue", "State=UP")
         while True:
-            time.sleep(1)
+            time.sleep(0.5)
             report = slurm.run("sdiag").partition("Backfilling stats")[2]
             tried = re.search(r"Last depth cycle \(try sched\): *(\d+)", report)
             length = re.search(r"Last cycle: *(\d+)", report)
             # sdiag also answers while a cycle is under way.
             if "WARNING" not in report and tried and length and int(tried[1]) > 0:
-                return int(length[1]) / 1e6, int(tried[1])
+                jobs, whole, tests = int(tried[1]), int(length[1]) / 1000, gauge.read()
+                inside = sum(each.milliseconds for each in tests)
+                return Cycle(jobs, whole / jobs, (whole - inside) / jobs, gauge.longest())
 
 
 def measure(layout, pending, seconds):
-    print("| | cycle, s | jobs planned | ms for each |\n|---|---|---|---|")
-    each = []
-    for name, espalier in ("stock", False), ("Espalier", True):
-        length, planned = cycle(layout, espalier, pending, seconds)
-        each.append(1000 * length / planned)
-        print(f"| {name} | {length:.1f} | {planned} | {each[-1]:.1f} |", flush=True)
-    print(f"\nRatio for each job: {each[1] / each[0]:.2f}")
+    """A job costs more the deeper it is in the queue, so all plan as many as stock Slurm does in its time."""
+    with tempfile.TemporaryDirectory() as folder:
+        gauge, here = Gauge(folder), Path(folder)
+        # The pool gets a further core, so that the jobs have the same room beside it.
+        larger = dataclasses.replace(layout, cores=[cores + 1 for cores in layout.cores])
+        queued = saved(here / "queued", layout, "", lambda slurm: queue(slurm, pending))
+        full = saved(here / "full", layout, "", lambda slurm: fill(slurm, layout), queued)
+        pooled = saved(here / "pooled", larger, POOL, lambda slurm: fill(slurm, layout), queued)
+
+        print("| | jobs | ms for each | ratio | outside the job test, ms | longest test, ms |\n" + "|---" * 6 + "|")
+        stock = cycle(layout, False, "", full, gauge, pending, seconds)
+
+        def show(name, run):
+            print(f"| {name} | {run.jobs} | {run.each:.2f} | {run.each / stock.each:.3f} | {run.outside:.2f}"
+                  f" | {run.longest:.1f} |", flush=True)
+        show("stock", stock)
+        for name, policy in POLICIES.items():
+            cluster, state = (larger, pooled) if policy == POOL else (layout, full)
+            show(name, cycle(cluster, True, policy, state, gauge, stock.jobs, 20 * seconds))
+        reached = cycle(layout, True, "", full, gauge, pending, seconds).jobs
+        print(f"\nIn {seconds} s stock Slurm plans {stock.jobs} jobs, and with Espalier {reached}.")

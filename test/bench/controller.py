@@ -21,14 +21,17 @@ class Refusal(RuntimeError):
 
 class Controller(contextlib.ExitStack):
     def __init__(self, layout, espalier, policy="", settings=("SchedulerType=sched/builtin",), partitions=(),
-                 prolog=True, launcher=()):
+                 prolog=True, launcher=(), state=None):
+        """state: a folder that save() has filled."""
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="espalier-bench.")))
         try:
             if prolog:
                 settings = [f"PrologSlurmctld={self.folder}/endless", *settings]
             self.configure(layout, espalier, policy, settings, partitions)
-            self.start(launcher)
+            if state:
+                shutil.copytree(state, self.folder / "state", copy_function=os.link, dirs_exist_ok=True)
+            self.start(launcher, afresh=not state)
         except BaseException:
             self.close()
             raise
@@ -39,6 +42,7 @@ class Controller(contextlib.ExitStack):
     def configure(self, layout, espalier, policy, settings, partitions):
         here = self.folder
         here.chmod(0o755)
+        (here / "state").mkdir()
         self.node_socket = self.enter_context(socket.create_server(("127.0.0.1", 0), backlog=4096))
         # Bound but not listening, so that slurmctld can take it and nobody else is given it.
         held = self.enter_context(socket.socket())
@@ -47,7 +51,7 @@ class Controller(contextlib.ExitStack):
         port = held.getsockname()[1]
         lines = ["ClusterName=bench", "SlurmctldHost=localhost(127.0.0.1)", f"SlurmctldPort={port}",
                  f"SlurmdPort={self.node_socket.getsockname()[1]}", f"AuthInfo=socket={here}/munge",
-                 f"StateSaveLocation={here}", f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",
+                 f"StateSaveLocation={here}/state", f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",
                  "SlurmdTimeout=0", "MessageTimeout=3000", "MinJobAge=2", "SelectType=select/cons_tres",
                  "SelectTypeParameters=CR_Core_Memory", "DefMemPerCPU=1000", "TopologyPlugin=topology/tree",
                  "GresTypes=gpu", *settings]
@@ -59,6 +63,7 @@ class Controller(contextlib.ExitStack):
             home = Path(shutil.which("slurmd")).parents[1]
             stock = next(home.glob("lib/*/slurm-wlm"), home / "lib/slurm")
             lines += [f"PluginDir={os.environ['ESPALIER_PREFIX']}/lib/espalier:{stock}", "JobSubmitPlugins=espalier"]
+            self.write("plugstack.conf", f"required {os.environ['ESPALIER_PREFIX']}/lib/espalier/spank_espalier.so")
         self.write("slurm.conf", *lines, "NodeName=DEFAULT State=IDLE Sockets=1 ThreadsPerCore=1", *layout.node_lines(),
                    "PartitionName=all Nodes=ALL Default=YES", *partitions)
         self.write("topology.conf", *layout.topology())
@@ -72,17 +77,24 @@ class Controller(contextlib.ExitStack):
         (here / "endless").chmod(0o755)
         (here / "key").write_bytes(os.urandom(64))
 
-    def start(self, launcher):
+    def start(self, launcher, afresh):
         here = self.folder
         self.daemon("munged", "-F", "-f", f"--socket={here}/munge", f"--key-file={here}/key",
                     f"--pid-file={here}/munge.pid", f"--seed-file={here}/seed")
         while not (here / "munge").exists():
             time.sleep(0.05)
-        self.process = self.daemon(*launcher, "slurmctld", "-D", "-c")
+        self.process = self.daemon(*launcher, "slurmctld", "-D", *["-c"] * afresh)
         while "Running as primary controller" not in self.log():
             if self.process.poll() is not None:
                 raise RuntimeError("slurmctld did not start:\n" + self.log()[-2000:])
             time.sleep(0.02)
+
+    def save(self, state):
+        """Ends the controller, and keeps its jobs for others to start from."""
+        self.process.terminate()
+        self.process.wait()
+        shutil.copytree(self.folder / "state", state, copy_function=os.link,
+                        ignore=shutil.ignore_patterns("node_state*", "part_state*", "espalier.*"))
 
     def daemon(self, *command):
         with open(self.folder / "log", "ab") as log:
@@ -133,5 +145,5 @@ class Controller(contextlib.ExitStack):
         """By job: how long the controller took over the request, by its own log."""
         return {job: int(micro) / 1000 for job, micro in re.findall(r"resources JobId=(\d+) .*usec=(\d+)", self.log())}
 
-    def megabytes(self):
-        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024
+    def megabytes(self, field="VmRSS"):
+        return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024

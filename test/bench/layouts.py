@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TREES = {1024: (4, 4, 4, 16), 10240: (8, 8, 8, 20), 40960: (16, 16, 8, 20)}
+TREES = {1024: (4, 4, 4, 16), 2000: (5, 5, 4, 20), 5000: (5, 5, 10, 20), 10240: (8, 8, 8, 20), 40960: (16, 16, 8, 20)}
 GPUS = 4
 
 

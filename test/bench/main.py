@@ -8,9 +8,11 @@ from pathlib import Path
 
 import allocation
 import backfill
+import extremes
 import layouts
 import offline
 import plot
+import preemption
 import replay
 import soak
 
@@ -25,9 +27,25 @@ def is_there(file):
     return file.exists()
 
 
+def slurm_version():
+    return subprocess.check_output(["slurmctld", "-V"], text=True).split()[-1]
+
+
+def run_backfill(options):
+    for nodes in options.nodes or (2000, 10240):
+        print(f"\n{nodes:,} nodes:\n")
+        backfill.measure(layouts.tree(layouts.TREES[nodes], (16, 24), gpus=False), options.pending, options.seconds)
+
+
+def run_extremes(options):
+    # Stock 24.11 takes minutes over a job that needs most of its nodes' CPUs.
+    slow = slurm_version().startswith("24.11")
+    extremes.measure(layouts.tree(layouts.TREES[10240]), lambda request: slow and "-N" in request and "-n" in request)
+
+
 def run_allocation(options):
-    version = subprocess.check_output(["slurmctld", "-V"], text=True).split()[-1]
-    for nodes in options.nodes:
+    version = slurm_version()
+    for nodes in options.nodes or (1024, 10240, 40960):
         print(f"\n{nodes:,} nodes, times in ms:\n")
         # There, stock Slurm takes many minutes over one such job.
         without = ["-N32 -n640"] if nodes > 10240 and version.startswith("24.11") else []
@@ -51,7 +69,9 @@ def run_replay(options):
 PARTS = {
     "allocation": run_allocation,
     "site": run_site,
-    "backfill": lambda options: backfill.measure(layouts.tree(layouts.TREES[10240]), 2000, options.seconds),
+    "backfill": run_backfill,
+    "preemption": lambda options: preemption.measure(layouts.tree(layouts.TREES[5000], (16, 24), gpus=False)),
+    "extremes": run_extremes,
     "solver": lambda options: subprocess.run([options.solver], check=True),
     "replay": run_replay,
     "offline": lambda options: offline.measure(),
@@ -62,7 +82,8 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(prog="test/bench/run [--slurm VERSION] [--mount DIR]")
     parser.add_argument("parts", nargs="*", choices=[[], *PARTS], metavar="PART", help="any of " + ", ".join(PARTS))
-    parser.add_argument("--nodes", type=int, action="append", choices=layouts.TREES, help="default: all")
+    parser.add_argument("--nodes", type=int, action="append", choices=layouts.TREES, help="for allocation and backfill")
+    parser.add_argument("--pending", type=int, default=5000, help="for backfill")
     parser.add_argument("--jobs", type=int, default=100, help="of each kind, at most")
     parser.add_argument("--seconds", type=int, default=30, help="for each kind of job, and for a backfill cycle")
     parser.add_argument("--soak-jobs", type=int, default=100_000, help="for the soak")
@@ -73,7 +94,6 @@ def main():
     parser.add_argument("--processors", type=int, default=1, help="for the trace: how many make a node")
     parser.add_argument("--solver", default="/build/meson/test/bench/bench-solver", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    options.nodes = options.nodes or layouts.TREES
     for part in options.parts or PARTS:
         print(f"\n## {part}\n", flush=True)
         PARTS[part](options)

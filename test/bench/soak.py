@@ -1,7 +1,6 @@
 """The controller's memory over many jobs."""
 
 import contextlib
-import os
 import random
 import re
 import subprocess
@@ -56,8 +55,6 @@ def sizes(espalier, jobs, gauge):
     with Controller(layout, espalier, POLICY, SETTINGS, ["PartitionName=side Nodes=ALL"],
                     prolog=False, launcher=launcher) as slurm:
         threading.Thread(target=hang_up, args=[slurm.node_socket], daemon=True).start()
-        if espalier:
-            slurm.write("plugstack.conf", f"required {os.environ['ESPALIER_PREFIX']}/lib/espalier/spank_espalier.so")
         for _ in range(STAGES):
             for _ in range(jobs // STAGES // (ARRAYS * TASKS)):
                 one_round(slurm, draw, espalier)

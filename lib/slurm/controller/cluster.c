@@ -104,6 +104,15 @@ bool esp_nodes_may_join(void) {
 
 // The nodes of a hostlist that exist. `first_unknown`, unless null, gets the first name that does
 // not, which the caller frees with free().
+// Slurm keeps "n[1-100]" as one range, but "r[1-100]n1" as a hundred. The time to merge ranges
+// grows with the square of their number.
+static bool has_few_ranges(const char* list) {
+    for (const char* end = list; (end = strchr(end, ']')); end++) {
+        if (end[1] != ',' && end[1] != 0) return false;
+    }
+    return strlen(list) <= 16384;
+}
+
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
     if (!list || !*list) return NULL;
 #if ESP_SINCE(23, 11)
@@ -112,6 +121,7 @@ bitstr_t* esp_nodes_named(const char* list, char** first_unknown) {
     hostlist_t names = hostlist_create(list);
 #endif
     if (!names) return NULL;
+    if (has_few_ranges(list)) hostlist_uniq(names);
     // A list far longer than the cluster must repeat itself or name unknown nodes, and would only
     // cost time under the controller's locks.
     const bool too_long = hostlist_count(names) > 2 * node_record_count + 65536;

@@ -34,6 +34,7 @@ def read_options():
     parser.add_argument("--cover", type=int, default=2, help="the sites must have all combinations of so many settings")
     parser.add_argument("--only", type=int, action="append", metavar="SITE", help="and tell all that happens there")
     parser.add_argument("--jobs", type=int, default=50, help="compared on each site, beside a few batch jobs")
+    parser.add_argument("--plans", type=int, default=8, help="jobs whose planned starts are compared on each site")
     parser.add_argument("--steps", type=int, default=20, help="operations with a queue and backfill")
     parser.add_argument("--stream", type=int, default=10, help="short jobs, where messages are routed by topology")
     parser.add_argument("--answers", action="store_true",
@@ -55,7 +56,8 @@ class Run:
     def run_site(self, number, settings):
         options, clusters, folder = self.options, self.clusters.get(), self.services.folder / str(number)
         order = {"seed": options.seed, "number": number, "settings": settings, "release": self.release,
-                 "jobs": options.jobs, "steps": options.steps, "stream": options.stream, "folder": str(folder),
+                 "jobs": options.jobs, "plans": options.plans,
+                 "steps": options.steps, "stream": options.stream, "folder": str(folder),
                  "answers": options.answers, "clusters": clusters, "database_port": self.services.database_port}
         try:
             return json.loads(subprocess.check_output([*KEEPER, str(os.getpid()), sys.executable, "-BS",
@@ -67,7 +69,8 @@ class Run:
     def command_for(self, number):
         options = self.options
         return ("docker/toolbox --slurm {}.{:02} python3 -B test/controller/sites/main.py ".format(*self.release)
-                + f"--seed {options.seed} --jobs {options.jobs} --steps {options.steps} --stream {options.stream} "
+                + f"--seed {options.seed} --jobs {options.jobs} --plans {options.plans} "
+                + f"--steps {options.steps} --stream {options.stream} "
                 + "--answers " * options.answers + f"--only {number}")
 
     def run_all(self, sites):
@@ -117,7 +120,8 @@ def main():
     if not options.only:
         missing = drawing.missing_combinations(sites.values(), release, options.cover) if options.cover else ()
         tap.tell(f"the sites have all combinations of {options.cover} settings", sorted(map(str, missing)))
-        wanted = LEAST | {"flowing jobs started": options.steps / 40}
+        wanted = LEAST | {"flowing jobs started": options.steps / 40, "estimates compared": options.plans / 8,
+                          "plans of backfill compared": options.plans / 32, "plans borne out": options.plans / 32}
         if options.answers:
             # A doubt is no fault, so most answers must be without one.
             wanted = LEAST_ANSWERS | dict.fromkeys(["live place: agreed", "explain: agreed"], options.jobs / 2)

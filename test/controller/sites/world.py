@@ -17,6 +17,7 @@ from cluster import Cluster
 from configuration import Site
 from flow import Flow
 from jobs import Jobs
+from plans import Plans
 from promises import Promises
 from services import wait_for
 from twins import Twins
@@ -79,6 +80,7 @@ def run(order, report):
     jobs = Jobs(site, draw)
     twins = Twins(site, stock, ours, promises, jobs, report)
     twins.run(order.jobs, restarts=order.number % 4 == 0)
+    Plans(twins).run(order.plans)
     stock.controller.kill()
     flow = Flow(site, ours, promises, jobs, report, twins.ours.kept())
     if site.pools or order.number % 4 == 1:

@@ -35,8 +35,23 @@ TEST_CASE("--among takes hostlists and patterns, joined by |", "[among]") {
     CHECK(among("*") == "xxx.");
     CHECK(among("u*") == "....");
     CHECK(among("n9|n0|n8") == "x...unknown node in n9");
+    CHECK(among("n0|n1|n9,gpu1|n8") == "xxx.unknown node in n9,gpu1");
     check_says(among("n0,g*"), "....'n0,g*' mixes * with a hostlist");
     check_says(among(repeated("*", 65)), "....the list has more than 64 stars");
+}
+
+TEST_CASE("the hostlists of --among are looked up together", "[among]") {
+    TestSite site(std::vector(4, machine(1, 1)));
+    unsigned lookups = 0;
+    site.nodes_in = [&, look_up = site.nodes_in](const std::string& list) {
+        ++lookups;
+        return look_up(list);
+    };
+    CHECK(match_among(repeated("n0|n1|", 200) + "n2", site).problem.empty());
+    CHECK(lookups == 1);
+    CHECK(match_among(repeated("n0|", 200) + repeated("n9|", 200), site).problem ==
+          "unknown node in n9");
+    CHECK(lookups <= 20);
 }
 
 TEST_CASE("a job belongs to the first pool whose selectors it all matches", "[membership]") {

@@ -7,6 +7,7 @@ test('schedule', executable('schedule-test',
   'sharing_test.cpp',
   'span_wait_test.cpp',
   'terms_test.cpp',
+  'timeline_test.cpp',
   dependencies: [schedule_dep, unit_test],
   cpp_pch: test_headers,
   override_options: ['optimization=0', 'debug=false']))

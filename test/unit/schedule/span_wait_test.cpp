@@ -21,9 +21,9 @@ ScriptedTrials free_at(std::time_t loose, std::time_t tight) {
         if (trial.question == start_ever) return Outcome{.fits = true, .level = 1};
         const bool on_leaf = trial.max_level == 1 || tight <= loose;
         const auto start = on_leaf ? tight : loose;
-        return Outcome{.fits = trial.question == start_when || start <= now,
-                       .start = start,
-                       .level = on_leaf ? 1U : 2U};
+        const bool waits = trial.question == start_when && !trial.only_of_the_present &&
+                           start <= trial.latest_start.value_or(start);
+        return Outcome{.fits = waits || start <= now, .start = start, .level = on_leaf ? 1U : 2U};
     });
 }
 
@@ -83,6 +83,22 @@ TEST_CASE("a span without a wait never lapses, and backfill plans for it", "[spa
     CHECK_FALSE(verdict.wake_at);
     CHECK(lasting_limit(hard) == 1);
     CHECK(lasting_limit(for_a_minute) == unlimited);
+}
+
+TEST_CASE("a full cluster does not keep backfill from planning for a span", "[span wait]") {
+    auto trials = free_at(now + 100, now + 500);
+    const auto verdict =
+        decide_span({.question = start_when, .span = hard, .is_backfill = true}, trials);
+    CHECK(verdict.fits);
+    CHECK(trials.asked.back().max_level == 1);
+    CHECK_FALSE(verdict.waiting);
+}
+
+TEST_CASE("a waiting job asks only for the level that it could have now", "[span wait]") {
+    auto trials = free_at(now, now + 500);
+    CHECK_FALSE(decide_span({.question = start_now, .span = hard}, trials).fits);
+    for (const auto& trial : trials.asked)
+        CHECK(std::min(trial.max_level, trial.exact_up_to_level) == 1);
 }
 
 TEST_CASE("best means the level that the job would get on idle nodes", "[span wait]") {
