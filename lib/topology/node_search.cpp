@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "topology/node_search.hpp"
 
+#include <deque>
 #include <map>
 
 #include "topology/cost_bound.hpp"
@@ -148,7 +149,7 @@ private:
     const CostBound* bound_;
     double ceiling_;
     std::vector<std::vector<Front>> fronts_;  // by junction and cell
-    std::vector<Choice> choices_;
+    std::deque<Choice> choices_;  // millions; a vector would need thrice their room to grow
 };
 
 }  // namespace

@@ -13,6 +13,11 @@ constexpr std::size_t max_cells = 32'000'000;  // 128 MB
 // A cell is far cheaper than a step of the node search.
 constexpr std::uint64_t cells_per_step = 64;
 
+// All layers are kept until the sweep is done, so their spare room would add up.
+void shrink(auto& items) {
+    if (items.capacity() > items.size() + items.size() / 8 + 16) items.shrink_to_fit();
+}
+
 // Shrinks rows to the cells that are not `blank`, and drops those that have none.
 void compact(Layer& layer, std::int32_t blank) {
     std::size_t rows = 0;
@@ -31,7 +36,8 @@ void compact(Layer& layer, std::int32_t blank) {
     }
     layer.rows.resize(rows);
     layer.cells.resize(cells);
-    if (layer.cells.capacity() > 2 * cells + 64) layer.cells.shrink_to_fit();
+    shrink(layer.cells);
+    shrink(layer.rows);
 }
 
 // One pass forward, for the most gain in each state, and one back, for the least that will do.

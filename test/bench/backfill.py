@@ -37,8 +37,8 @@ def fill(slurm, layout):
     """Each job's nodes are scattered among their neighbours, and it ends in the next ten hours."""
     draw, size = random.Random(4), len(layout.cores)
     order = sorted(draw.sample(range(size), size), key=lambda node: node // NEIGHBOURHOOD)
-    in_turns(slurm.allocate, [f"-w {hostlist(order[first:first + NODES_OF_A_JOB])} --exclusive -t{draw.randint(30, 600)}"
-                              for first in range(0, size, NODES_OF_A_JOB)])
+    groups = [order[first:first + NODES_OF_A_JOB] for first in range(0, size, NODES_OF_A_JOB)]
+    in_turns(slurm.allocate, [f"-w {hostlist(nodes)} --exclusive -t{draw.randint(30, 600)}" for nodes in groups])
 
 
 def saved(state, layout, policy, action, before=None):

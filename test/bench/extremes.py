@@ -17,7 +17,8 @@ def requests_for(layout):
     nodes = len(layout.cores)
     plain = [f"-n{nodes * 4}", f"-n{nodes * 7}", f"-N{nodes // 2}", f"-N{nodes // 4} --exclusive",
              f"-n{nodes * 3} --exclusive", f"-N{nodes // 20} -n{nodes // 2}", f"-N{nodes // 4} -n{nodes * 3}",
-             f"-N{nodes // 2} -n{nodes * 5}", f"-n{nodes // 2} -G{nodes // 10}"]
+             f"-N{nodes // 10} -n{nodes * 7 // 4}", f"-N{nodes // 2} -n{nodes * 5}",
+             f"-n{nodes // 2} -G{nodes // 10}"]
     among = "|".join(f"n[{number % 10}-{nodes - 1}]" for number in range(370))
     return {**{f"`{options}`": (options, "") for options in plain},
             f"`-n{nodes * 7 // 8}`, waiting for its span": (f"-n{nodes * 7 // 8}", "--span=3"),

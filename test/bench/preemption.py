@@ -15,7 +15,8 @@ from layouts import hostlist
 SETTINGS = ["SchedulerType=sched/builtin", "PreemptType=preempt/partition_prio", "PreemptMode=CANCEL",
             "SchedulerParameters=sched_interval=1,interval=100000"]
 # With a grace time the victims stay, so that the job without a span waits too.
-PARTITIONS = ["PartitionName=low Nodes=ALL GraceTime=3600", "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"]
+PARTITIONS = ["PartitionName=low Nodes=ALL GraceTime=3600",
+              "PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF"]
 CYCLES = 7
 
 

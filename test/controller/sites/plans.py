@@ -36,7 +36,8 @@ def plan_of(start, nodes):
 
 
 def estimate(side, request):
-    with side.cluster.spawn("sbatch", "--test-only", "--wrap=true", *side.options(request), stderr=subprocess.PIPE) as sbatch:
+    words = ["sbatch", "--test-only", "--wrap=true", *side.options(request)]
+    with side.cluster.spawn(*words, stderr=subprocess.PIPE) as sbatch:
         found = re.search(r"to start at (\S+) .*on nodes (\S+)", sbatch.communicate()[1])
     side.cluster.check_alive()
     return found and plan_of(*found.groups())
