@@ -35,7 +35,8 @@ LookAhead look_ahead_of(const esp_look_ahead& slurms, std::optional<std::time_t>
             .waits = slurms.waits,
             .from = unless_zero(slurms.from),
             .until = until,
-            .window_growth = slurms.window_growth};
+            .window_growth = slurms.window_growth,
+            .plans_for_end_of_window = slurms.plans_for_end_of_window};
 }
 
 // A job that is past its limit may be expected to end after one that is not.
@@ -123,7 +124,9 @@ Foresight::Answer Foresight::of_preemption() {
     const auto count = count_to_preempt(search);
     if (!count) return tl::unexpected(count.error());
     if (*count == 0) return of_the_present();
-    return Shortcut{.nodes = search.nodes_that_could_serve(*count), .preemptable_count = *count};
+    const auto whole_jobs = esp_test_round_up_preemptable(test_, *count);
+    return Shortcut{.nodes = search.nodes_that_could_serve(whole_jobs),
+                    .preemptable_count = whole_jobs};
 }
 
 Foresight::Answer Foresight::of_a_plan(std::optional<JobProspect>& kept, Groundwork& groundwork,
@@ -132,9 +135,10 @@ Foresight::Answer Foresight::of_a_plan(std::optional<JobProspect>& kept, Groundw
     const auto* partition = esp_partition_nodes(esp_job_partition(esp_test_job(test_)));
     if (!forecast_ || !is_within(bits_of(esp_test_chosen_nodes(test_)), bits_of(partition)))
         return unsure;
+    const auto slurms = esp_test_look_ahead(test_, trial_);
+    if (slurms.goes_by_soft_limits) return unsure;
     if (!kept) kept = prospect_on(partition, groundwork.timeline());
     auto search = search_in(*kept);
-    const auto slurms = esp_test_look_ahead(test_, trial_);
     const auto plan = plan_start(search, look_ahead_of(slurms, latest_start));
     if (!plan) return tl::unexpected(plan.error());
     // Slurm knows how to prefer busy nodes, and does so only when it looks ahead by itself.

@@ -43,6 +43,7 @@ void Groundwork::begin(const esp_job_test* test) {
         results_.clear();
     } else if (other_fields_of(terms) != other_fields_of(terms_) ||
                !std::ranges::equal(offered, offered_)) {
+        // The best level stays that of the first test, which is most like a real start.
         std::erase_if(results_, [](const Result& each) { return !each.trial.on_nodes_in_service; });
     }
     subject_ = subject;

@@ -134,3 +134,18 @@ spared() { equal "$(squeue -h -p all -t CF,R -o %N | sort | xargs)" "$1"; }
     vacate n4
     eventually spared 'n2 n3'
 }
+
+@test "a heterogeneous job that makes room by itself is the only victim" {
+    with_slurmd
+    conf PreemptType=preempt/partition_prio PreemptMode=CANCEL
+    partition high PriorityTier=2
+    start '[8 8 8]'
+    submit -w n1 -c8 --nice=1000
+    single=$job
+    eventually has_started "$single"
+    job=$(sbatch --parsable --output=/dev/null -w n2 -c8 : -w n3 -c8 --wrap='exec sleep 3600')
+    eventually spared 'n1 n2 n3'
+    submit -p high -N2 --exclusive
+    runs_on "$job" '[0 8 8]'
+    job_is "$single" RUNNING
+}

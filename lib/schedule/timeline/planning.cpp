@@ -93,7 +93,9 @@ tl::expected<Plan, NoPlan> plan_start(FitSearch& search, const LookAhead& look_a
         tested_in_vain = *end_of_window;
     if (!end_of_window || search.slurm_may_differ(tested_in_vain))
         return tl::unexpected(NoPlan::unsure);
-    return earliest_as_low(search, *fit, *end_of_window);
+    const auto with_ties = prospect.step_at(prospect.departure(fit->step).end);
+    return earliest_as_low(search, *fit,
+                           look_ahead.plans_for_end_of_window ? *end_of_window : with_ties);
 }
 
 tl::expected<std::size_t, NoPlan> count_to_preempt(FitSearch& search) {

@@ -17,6 +17,7 @@ struct LookAhead {
     std::optional<std::time_t> from = {};   // jobs that end before it count as ended
     std::optional<std::time_t> until = {};  // jobs that end after it are not waited for
     std::time_t window_growth = 0;          // 0: each window is twice the last
+    bool plans_for_end_of_window = true;    // else its start may be any that the job fits at
 };
 
 enum class NoPlan {
@@ -32,7 +33,8 @@ struct Plan {
 };
 
 // The earliest start on the level that the job could have at the end of Slurm's window. So it is
-// neither later than Slurm's start, nor higher in the tree than the best choice at that time.
+// neither later than Slurm's start, nor higher in the tree than the best choice at that time. Where
+// Slurm may plan for less than the window, it is the earliest start on any level.
 tl::expected<Plan, NoPlan> plan_start(FitSearch& search, const LookAhead& look_ahead);
 
 // Slurm takes jobs in its order of preemption until the new one fits. This is how many it would

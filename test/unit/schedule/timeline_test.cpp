@@ -182,6 +182,12 @@ TEST_CASE("a plan waits within Slurm's window for a lower level, but no longer",
     CHECK(Planner({.jobs = jobs, .request = two_nodes, .span = 1}).start() == 200);
 }
 
+TEST_CASE("a plan does not wait for a lower level where Slurm might start sooner", "[timeline]") {
+    const auto jobs = ending_at({10, 60, 500, 50, 500, 500, 500, 500, 500, 500, 500, 500});
+    CHECK(Planner({.jobs = jobs, .request = two_nodes}).start({.plans_for_end_of_window = false}) ==
+          50);
+}
+
 TEST_CASE("bf_window_linear makes the windows grow by that much", "[timeline]") {
     const auto jobs = ending_at({10, 60, 500, 50, 500, 500, 500, 500, 500, 500, 500, 500});
     CHECK(Planner({.jobs = jobs, .request = two_nodes}).start({.window_growth = minute}) == 50);

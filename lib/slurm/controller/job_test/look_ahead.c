@@ -59,6 +59,14 @@ esp_list* esp_test_first_preemptable(const esp_job_test* test, size_t count) {
     return first;
 }
 
+size_t esp_test_round_up_preemptable(const esp_job_test* test, size_t count) {
+    esp_list* first = esp_test_first_preemptable(test, count);
+    id_list counted = {0};
+    if (first) list_for_each(first, add_parts, &counted);
+    FREE_NULL_LIST(first);
+    return counted.count;
+}
+
 // For a job that is overdue, this follows _guess_job_end() in cons_tres.
 time_t esp_expected_end(esp_departure departure) {
     const time_t now = time(NULL);
@@ -78,13 +86,19 @@ esp_look_ahead esp_test_look_ahead(const esp_job_test* test, esp_trial trial) {
     const bool preempts = trial.may_preempt && esp_test_can_preempt(test);
     // From 24.11, where there are jobs to preempt, _will_run_test() overlooks TEST_NOW_ONLY.
     const bool waits = !only_now || (ESP_SINCE(24, 11) && preempts && !trial.only_of_the_present);
+    // From 25.05 a job that ends at that very second counts as ended too.
+    const time_t from = ASKS_FROM(test) ? ASKS_FROM(test) + (ESP_SINCE(25, 5) ? 1 : 0) : 0;
     return (esp_look_ahead){
         .tests_present = ASKS_FROM(test) <= time(NULL),
         .waits = waits,
-        .from = only_now && !preempts ? 0 : ASKS_FROM(test),
+        .from = only_now && !preempts ? 0 : from,
         .until = ASKS_UNTIL(test),
         .window_growth = growth ? MAX(strtol(growth + strlen(linear), NULL, 10), 0) : 0,
-        .prefers_busy_nodes = xstrcasestr(slurm_conf.sched_params, "bf_busy_nodes") != NULL};
+        // Later releases plan for the last end on the nodes that they have chosen.
+        .plans_for_end_of_window = !ESP_SINCE_MICRO(25, 5, 1),
+        .prefers_busy_nodes = xstrcasestr(slurm_conf.sched_params, "bf_busy_nodes") != NULL,
+        .goes_by_soft_limits = ESP_SINCE_MICRO(25, 5, 4) &&
+                               xstrcasestr(slurm_conf.sched_params, "time_min_as_soft_limit")};
 }
 
 esp_test_subject esp_test_subject_of(const esp_job_test* test) {

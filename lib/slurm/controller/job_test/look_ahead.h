@@ -19,6 +19,9 @@ size_t esp_running_jobs(esp_departure* departures);
 // Returns how many there are, and fills as many as there is room for.
 size_t esp_test_preemptable_jobs(const esp_job_test* test, uint32_t* jobs, size_t room);
 
+// So many of those, or more if that would cut a heterogeneous job in two.
+size_t esp_test_round_up_preemptable(const esp_job_test* test, size_t count);
+
 // When a plan can count on the job's nodes, also if it has run past its time limit.
 time_t esp_expected_end(esp_departure departure);
 
@@ -29,7 +32,9 @@ typedef struct {
     time_t from;           // jobs that end before it count as ended; or 0
     time_t until;          // jobs that end after it are not waited for; or 0
     time_t window_growth;  // bf_window_linear, or 0
+    bool plans_for_end_of_window;
     bool prefers_busy_nodes;
+    bool goes_by_soft_limits;  // and not by the ends of esp_running_jobs()
 } esp_look_ahead;
 
 esp_look_ahead esp_test_look_ahead(const esp_job_test* test, esp_trial trial);

@@ -40,9 +40,12 @@ static int add_part(void* entry, void* context) {
     return 0;
 }
 
-// A heterogeneous job is preempted as a whole.
+// A heterogeneous job is preempted as a whole. A candidate in any other mode than these two stays,
+// at least with its memory; if the job then does not fit, Slurm looks ahead by itself.
 static int add_preempted(void* entry, void* context) {
-    const job_record_t* job = entry;
+    job_record_t* job = entry;
+    const uint16_t mode = slurm_job_preempt_mode(job);
+    if (mode != PREEMPT_MODE_REQUEUE && mode != PREEMPT_MODE_CANCEL) return 0;
     if (!job->het_job_list) return add_part(entry, context);
     list_for_each(job->het_job_list, add_part, context);
     return 0;
