@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from xml.etree import ElementTree
 
@@ -58,8 +59,12 @@ def run(test: dict[str, Any], build: str) -> list[Result]:
 
 def main(build: str) -> int:
     count, failed = 0, False
-    for test in json.loads(subprocess.check_output(["meson", "introspect", "--tests", build])):
-        for name, wrong in run(test, build):
+    tests = json.loads(subprocess.check_output(["meson", "introspect", "--tests", build]))
+    # A program's time limit tells roughly how long it takes.
+    tests.sort(key=lambda test: -test["timeout"])
+    threads = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    for test, results in zip(tests, threads.map(lambda test: run(test, build), tests)):
+        for name, wrong in results:
             count += 1
             failed |= bool(wrong)
             print("not ok" if wrong else "ok", count,
