@@ -36,9 +36,9 @@ public:
           plain_(plain_job_of(job, cluster_)),
           limits_(load_limits(report, plain_.spec, scene.partition)) {
         plain_.spec.qos_terms = limits_.terms;
-        // An administrator may have given it more time than its partition has.
-        plain_.spec.qos_terms.lifts_max_time |=
-            is_up_to_the_scheduler() && job.state_reason != WAIT_NO_REASON;
+        // An administrator may have given it more time than its partition has. Only this reason
+        // shows that: Slurm gives the reason Priority without a look at the job's limits.
+        plain_.spec.qos_terms.lifts_max_time |= job.state_reason == WAIT_RESOURCES;
         keep_to_open_partitions(scene, plain_.spec);
         room_doubt_ = doubt_about_partitions(plain_.spec, cluster_);
         settle_node_count();
