@@ -101,13 +101,27 @@ void Watch::attend() {
     hasten_end();
 }
 
+// The kernel takes a tenth of a second for a level on a busy node, and a kill may come meanwhile.
 void Watch::catch_up() {
-    if (danger_began_) return;
-    for (const auto& [group, level] : std::exchange(levels_to_add_, {})) {
-        // It fails for a step that has ended meanwhile, which does no harm.
-        const auto added = alarms_.add_level(group, level);
-        if (!added && level == warning_level_) slurm_->log_error(added.error().message);
+    if (levels_to_add_.empty() || cgroup_.version() == CgroupVersion::v2) {
+        levels_to_add_.clear();
+        return;
     }
+    adding_levels_ = std::async(
+        std::launch::async, [this, earlier = std::move(adding_levels_), warning = warning_level_,
+                             levels = std::exchange(levels_to_add_, {})]() mutable {
+            for (const auto& [group, level] : levels) {
+                // It fails for a step that has ended meanwhile, which does no harm.
+                const auto added = alarms_.add_level(group, level);
+                if (!added && level == warning) slurm_->log_error(added.error().message);
+            }
+            if (earlier.valid()) earlier.get();
+        });
+}
+
+bool Watch::kernel_has_all_levels() const {
+    return levels_to_add_.empty() &&
+           (!adding_levels_.valid() || adding_levels_.wait_for(0s) == std::future_status::ready);
 }
 
 void Watch::hear(const Alarms::News& news) {
@@ -280,7 +294,7 @@ void Watch::check_level() {
     if (!warning_level_ || has_ended_job_) return;
     const auto usage = cgroup_.usage();
     const bool above = usage >= *warning_level_;
-    if (!above && cgroup_.version() == CgroupVersion::v1 && levels_to_add_.empty()) {
+    if (!above && cgroup_.version() == CgroupVersion::v1 && kernel_has_all_levels()) {
         next_sample_ = 5s;  // the kernel tells when the level is crossed, but not of a new limit
         return;
     }

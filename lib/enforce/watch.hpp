@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <future>
 #include <map>
 
 #include "enforce/alarms.hpp"
@@ -31,7 +32,7 @@ public:
     // Deals with every kill that the kernel has counted so far.
     void attend();
 
-    // What the kernel is slow to do, and no step should wait for.
+    // Begins what the kernel is slow to do, and no step should wait for.
     void catch_up();
 
     // Call attend() before each of these.
@@ -67,6 +68,7 @@ private:
     void find_throttling();
     void handle(Step& step, OomFact::Hit hit, bool throttled);
     void add_victims();
+    bool kernel_has_all_levels() const;
     void check_level();
     void send_peak();
     void hasten_end();
@@ -104,6 +106,9 @@ private:
     bool has_ended_job_ = false;
     bool has_asked_why_ = false;
     std::optional<Clock::time_point> grace_ends_;
+
+    // Last, so that its thread ends before what it uses is destroyed.
+    std::future<void> adding_levels_;
 };
 
 }  // namespace espalier::enforce

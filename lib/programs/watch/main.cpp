@@ -9,6 +9,8 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
+#include <future>
 
 #include "enforce/channel.hpp"
 #include "enforce/hierarchy.hpp"
@@ -91,8 +93,13 @@ Result<void> run(const std::string& node, const Assignment& job, SlurmLink& slur
     }
     auto watch = Watch::begin(job, node, *cgroup, ledger_descriptor, slurm);
     if (!watch) return tl::unexpected(watch.error());
+    // On a thread of its own, since the move is slow and a kill may come meanwhile.
+    std::future<void> moving;
     serve(**watch, job, [&] {
-        if (const auto left = leave_freezer(*cgroup); !left) slurm.log_error(left.error().message);
+        moving = std::async(std::launch::async, [&] {
+            if (const auto left = leave_freezer(*cgroup); !left)
+                slurm.log_error(left.error().message);
+        });
     });
     return {};
 }

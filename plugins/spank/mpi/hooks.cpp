@@ -2,7 +2,9 @@
 #include "spank/hooks.hpp"
 
 #include <pthread.h>
+#include <pwd.h>
 #include <slurm/slurm.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -74,6 +76,13 @@ Result<void> in_srun(Hook hook, spank_t spank) {
     return {};
 }
 
+// Open MPI 5 does not start without HOME, which --export=NONE keeps from a step's tasks.
+void set_up_step(Environment& environment) {
+    apply_stack(environment);
+    if (!environment.contains(stack_variable) || environment.contains("HOME")) return;
+    if (const auto* user = getpwuid(geteuid())) environment.emplace("HOME", user->pw_dir);
+}
+
 // As the job's user.
 Result<void> before_task(spank_t spank) {
     if (auto told = tell_reach_of_signals(spank); !told) return told;
@@ -84,7 +93,7 @@ Result<void> before_task(spank_t spank) {
     spank_get_item(spank, S_JOB_STEPID, &step);
     // A step has its stack from srun, unless --export has dropped it.
     return change_task_environment(spank,
-                                   step == SLURM_BATCH_SCRIPT ? set_up_new_job : apply_stack);
+                                   step == SLURM_BATCH_SCRIPT ? set_up_new_job : set_up_step);
 }
 
 }  // namespace
