@@ -66,21 +66,30 @@ fills_nodes() {
 @test "Open MPI: srun and mpirun each start one world" { use openmpi && starts_one_world; }
 @test "Open MPI: mpirun works when told to use ssh" { use openmpi && works_by_ssh; }
 @test "Open MPI: a rank that passes the limit ends the job" { use openmpi && ends_for_memory; }
+# bats test_tags=slow
 @test "Open MPI: suspend, resume and cancel reach every rank" { use openmpi && obeys_the_scheduler; }
 @test "Open MPI: mpirun works under salloc and srun --pty" { use openmpi && works_on_one_node_and_interactively; }
+# bats test_tags=slow
 @test "Open MPI: mpirun fills nodes of mixed sizes" { use openmpi && fills_nodes; }
 
 @test "MPICH: srun and mpirun each start one world" { use mpich && starts_one_world; }
 @test "MPICH: mpirun works when told to use ssh" { use mpich && works_by_ssh; }
+# bats test_tags=slow
 @test "MPICH: a rank that passes the limit ends the job" { use mpich && ends_for_memory; }
 @test "MPICH: suspend, resume and cancel reach every rank" { use mpich && obeys_the_scheduler; }
+# bats test_tags=slow
 @test "MPICH: mpirun works under salloc and srun --pty" { use mpich && works_on_one_node_and_interactively; }
+# bats test_tags=slow
 @test "MPICH: mpirun fills nodes of mixed sizes" { use mpich && fills_nodes; }
 
 @test "Intel MPI: srun and mpirun each start one world" { use intel && starts_one_world; }
+# bats test_tags=slow
 @test "Intel MPI: mpirun works when told to use ssh" { use intel && works_by_ssh; }
+# bats test_tags=slow
 @test "Intel MPI: a rank that passes the limit ends the job" { use intel && ends_for_memory; }
+# bats test_tags=slow
 @test "Intel MPI: suspend, resume and cancel reach every rank" { use intel && obeys_the_scheduler; }
+# bats test_tags=slow
 @test "Intel MPI: mpirun works under salloc and srun --pty" { use intel && works_on_one_node_and_interactively; }
 @test "Intel MPI: mpirun fills nodes of mixed sizes" { use intel && fills_nodes; }
 

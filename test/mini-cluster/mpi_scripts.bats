@@ -109,6 +109,7 @@ runs_without_opt() {
     equal "$output" 'openmpi /opt/espalier/lib/espalier/mpi/openmpi/mpicc'
 }
 
+# bats test_tags=slow
 @test "a program of another MPI gets its own PMI, and a warning from each launcher" {
     use mpich
     batch 'srun ./rank.mpich' "${four[@]:1}" --mpi-stack=openmpi
@@ -122,6 +123,7 @@ runs_without_opt() {
     contains "$err" 'rank.openmpi is built with Open MPI, and with --mpi=pmi2 each task may be rank 0'
 }
 
+# bats test_tags=slow
 @test "Open MPI's mpirun maps and binds as the user says, and gives a rank its -c otherwise" {
     local cores
     cores=$(on /src/test/mini-cluster/mpi/count-cores)
