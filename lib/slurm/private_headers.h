@@ -37,9 +37,11 @@
 #endif
 
 #if ESP_SINCE(23, 11)
-#include "src/plugins/select/cons_tres/job_resources.h"
 #include "src/plugins/select/cons_tres/node_data.h"
 #include "src/plugins/select/cons_tres/part_data.h"
+
+// It uses the types of those two.
+#include "src/plugins/select/cons_tres/job_resources.h"
 #else
 #include "src/plugins/select/cons_common/cons_common.h"
 #endif
