@@ -52,6 +52,7 @@ def saved(state, layout, policy, action, before=None):
 @dataclasses.dataclass
 class Cycle:
     jobs: int
+    planned: int  # of those, the ones that got a start time
     each: float  # in milliseconds, as are the others
     outside: float  # the job test, for each job
     longest: float  # test
@@ -73,28 +74,37 @@ def cycle(layout, espalier, policy, state, gauge, depth, seconds):
             if "WARNING" not in report and tried and length and int(tried[1]) > 0:
                 jobs, whole, tests = int(tried[1]), int(length[1]) / 1000, gauge.read()
                 inside = sum(each.milliseconds for each in tests)
-                return Cycle(jobs, whole / jobs, (whole - inside) / jobs, gauge.longest())
+                assert inside > 0, "the gauge saw no job test"
+                starts = slurm.run("squeue", "-h", "-tPD", "-o%S").split()
+                return Cycle(jobs, len(starts) - starts.count("N/A"), whole / jobs, (whole - inside) / jobs, gauge.longest())
 
 
-def measure(layout, pending, seconds):
-    """A job costs more the deeper it is in the queue, so all plan as many as stock Slurm does in its time."""
+def measure_all(layouts, pending, seconds):
+    with tempfile.TemporaryDirectory() as folder:
+        queued = saved(Path(folder) / "queued", layouts[0], "", lambda slurm: queue(slurm, pending))
+        for layout in layouts:
+            print(f"\n{len(layout.cores):,} nodes:\n")
+            measure(layout, queued, pending, seconds)
+
+
+def measure(layout, queued, pending, seconds):
+    """A job costs more the deeper it is in the queue, so all try as many as stock Slurm does in its time."""
     with tempfile.TemporaryDirectory() as folder:
         gauge, here = Gauge(folder), Path(folder)
         # The pool gets a further core, so that the jobs have the same room beside it.
         larger = dataclasses.replace(layout, cores=[cores + 1 for cores in layout.cores])
-        queued = saved(here / "queued", layout, "", lambda slurm: queue(slurm, pending))
         full = saved(here / "full", layout, "", lambda slurm: fill(slurm, layout), queued)
         pooled = saved(here / "pooled", larger, POOL, lambda slurm: fill(slurm, layout), queued)
 
-        print("| | jobs | ms for each | ratio | outside the job test, ms | longest test, ms |\n" + "|---" * 6 + "|")
+        print("| | jobs | planned | ms for each | ratio | outside the job test, ms | longest test, ms |\n"
+              + "|---" * 7 + "|")
         stock = cycle(layout, False, "", full, gauge, pending, seconds)
 
         def show(name, run):
-            print(f"| {name} | {run.jobs} | {run.each:.2f} | {run.each / stock.each:.3f} | {run.outside:.2f}"
-                  f" | {run.longest:.1f} |", flush=True)
+            print(f"| {name} | {run.jobs} | {run.planned} | {run.each:.2f} | {run.each / stock.each:.3f}"
+                  f" | {run.outside:.2f} | {run.longest:.1f} |", flush=True)
         show("stock", stock)
         for name, policy in POLICIES.items():
             cluster, state = (larger, pooled) if policy == POOL else (layout, full)
             show(name, cycle(cluster, True, policy, state, gauge, stock.jobs, 20 * seconds))
-        reached = cycle(layout, True, "", full, gauge, pending, seconds).jobs
-        print(f"\nIn {seconds} s stock Slurm plans {stock.jobs} jobs, and with Espalier {reached}.")
+        show(f"Espalier, as deep as it gets in {seconds} s", cycle(layout, True, "", full, gauge, pending, seconds))

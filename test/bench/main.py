@@ -32,9 +32,9 @@ def slurm_version():
 
 
 def run_backfill(options):
-    for nodes in options.nodes or (2000, 10240):
-        print(f"\n{nodes:,} nodes:\n")
-        backfill.measure(layouts.tree(layouts.TREES[nodes], (16, 24), gpus=False), options.pending, options.seconds)
+    sizes = sorted(options.nodes or (2000, 10240))
+    backfill.measure_all([layouts.tree(layouts.TREES[nodes], (16, 24), gpus=False) for nodes in sizes],
+                         options.pending, options.seconds)
 
 
 def run_extremes(options):

@@ -56,7 +56,8 @@ void* dlsym(void* handle, const char* name) {
     static void* (*real)(void*, const char*);
     if (!real) real = (void* (*)(void*, const char*))dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
     void* found = real(handle, name);
-    if (!found || strcmp(name, "select_p_job_test") != 0 || !lies_in(found, "select_cons_tres") ||
+    if (!found || strcmp(name, "select_p_job_test") != 0 ||
+        !(lies_in(found, "select_cons_tres") || lies_in(found, "libespalier-controller")) ||
         lies_in(__builtin_return_address(0), "/lib/espalier/")) {
         return found;
     }
