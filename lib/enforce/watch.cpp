@@ -29,6 +29,11 @@ Bytes just_below(Bytes limit) {
     return limit - limit / 10;
 }
 
+// On v2 a job that reads files is under pressure for as long as it runs, and no process is at risk.
+bool is_only_reclaiming(const Cgroup& job) {
+    return job.version() == CgroupVersion::v2 && job.held() < job.usage() / 2;
+}
+
 }  // namespace
 
 Watch::Watch(const Assignment& job, const std::string& node, Cgroup cgroup, int ledger,
@@ -132,7 +137,8 @@ void Watch::hear(const Alarms::News& news) {
     }
     if (news.danger) danger_began_ = now;
     under_pressure_ |= news.pressure;
-    if (news.danger || (news.pressure && now > last_look_ + 1s)) look_at_processes();
+    if (news.danger || (news.pressure && now > last_look_ + 1s && !is_only_reclaiming(cgroup_)))
+        look_at_processes();
 }
 
 // v1 cannot kill a group as one, but it gives this notice before it kills, and the victim's parent
