@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/foresight.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
+#include <chrono>
 
 #include "controller/offers.hpp"
 #include "slurm/controller/cluster.h"
@@ -63,7 +66,12 @@ std::optional<Placement> Choice::among(std::span<const Candidate> candidates,
         auto placement = place(fabric, candidates, request, roughly);
         if (!placement || fabric[placement->top].level > exact_up_to_level) return placement;
     }
-    return place(fabric, candidates, request, solver);
+    const auto began = std::chrono::steady_clock::now();
+    auto placement = place(fabric, candidates, request, solver);
+    // A long search takes tens of megabytes. malloc would keep them for this thread alone, and
+    // from 24.11 the controller answers on any of 64.
+    if (std::chrono::steady_clock::now() - began > std::chrono::milliseconds(10)) malloc_trim(0);
+    return placement;
 }
 
 Foresight::Foresight(esp_job_test* test, const esp_trial& trial, bool marks_are_current,
