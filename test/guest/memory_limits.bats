@@ -93,7 +93,7 @@ has_reclaimed() { (($(reclaims) > $1)); }
     before=$(wakes) began=$SECONDS count=$(reclaims)
     sleep 6
     eventually has_reclaimed $((count + 100))
-    between 0 "$((SECONDS - began))" "$(($(wakes) - before))"
+    between 0 "$(($(wakes) - before))" "$((SECONDS - began))"
 }
 
 @test "the run on a lost node does not end the job's next run" {

@@ -85,6 +85,8 @@ class Plans:
             states = twins.both(lambda side: side.cluster.job(twin.jobs[side.index].id).state)
             if states != ["RUNNING"] * 2 or any(twins.both(lambda side: side.update(twin.jobs[side.index].id, words))):
                 twins.end([twin])
+        for twin in twins.kept:
+            self.report.note(f"until minute {(self.ends[twin] - now) // 60}: {twin.request}: {twin.jobs[1].holdings}")
 
     def waiting_request(self):
         """One that is likely to wait, and that stock Slurm's test treats as its real start would."""
@@ -127,16 +129,26 @@ class Plans:
             side.cluster.cancel(list(ids))
             side.cluster.settle(ids)
 
-    def bear_out(self, request, plan):
-        """The job must start once all have ended that would have by then."""
+    def bear_out(self, request, plan, stock_plan):
+        """The job must start once all have ended that would have by then.
+
+        Where jobs share cores, Slurm's test can plan a start that it then refuses. That is no fault if stock Slurm
+        made the same plan and breaks it too.
+        """
         twins = self.twins
         twins.end([twin for twin in twins.kept if self.ends[twin] <= plan.start])
         attempt = twins.ours.allocate(request)
         self.report.note(f"{request}: at its planned start, {attempt}")
         self.report.count("plans borne out" * (attempt.verdict == judge.STARTED))
-        if attempt.verdict == WAITS:
-            self.report.fault(f"{request}: planned {plan}, but then it {attempt}")
         twins.ours.end([attempt.job])
+        if attempt.verdict != WAITS:
+            return
+        in_stock = twins.stock.allocate(request)
+        twins.stock.end([in_stock.job])
+        if in_stock.verdict == WAITS and stock_plan.start == plan.start:
+            self.report.count("plans that stock Slurm breaks too")
+        else:
+            self.report.fault(f"{request}: planned {plan}, but then it {attempt}; stock {stock_plan}, and {in_stock}")
 
     def run(self, count):
         if count == 0:
@@ -148,9 +160,9 @@ class Plans:
             stock, ours = self.twins.both(lambda side: estimate(side, request))
             self.compare("estimates", request, stock, ours)
             if stock and ours and stock.waits() and ours.waits():
-                waiting.append((request, ours))
+                waiting.append((request, ours, stock))
         if waiting:
-            self.compare_queue([request for request, _ in waiting[:MOST_QUEUED]])
+            self.compare_queue([request for request, *_ in waiting[:MOST_QUEUED]])
             self.bear_out(*min(waiting, key=lambda each: each[1].start))
         if self.site.preemption:
             self.twins.drop_the_disturbed()
