@@ -48,17 +48,29 @@ esp_outcome Narrowing::run(esp_job_test* test, const esp_trial& trial) {
         groundwork_ = {};
     if (shortcut) {
         const auto outcome = take(std::move(*shortcut), test, trial);
-        if (outcome.fits) return outcome;
-        shortlist_.reset();
-        report_ = {};
-    } else if (shortcut.error() == NoPlan::hopeless && trial.question == ESP_START_WHEN) {
+        return outcome.fits ? outcome : run_after_all(test, trial);
+    }
+    if (shortcut.error() == NoPlan::hopeless && trial.question == ESP_START_WHEN) {
         esp_test_fail(test);
         return {};
-    } else if (shortcut.error() == NoPlan::hopeless && trial.question == ESP_START_NOW) {
-        // Slurm's error becomes the job's reason, and may be that licences are lacking too.
-        return take({}, test, trial);
     }
+    // Slurm's error becomes the job's reason, and may be that licences are lacking too.
+    if (shortcut.error() == NoPlan::hopeless && trial.question == ESP_START_NOW)
+        return take({}, test, trial);
     return run_in_slurm(test, trial);
+}
+
+// Under a view other jobs count for Slurm's windows, which may then close later than without.
+esp_outcome Narrowing::run_after_all(esp_job_test* test, const esp_trial& trial) {
+    shortlist_.reset();
+    report_ = {};
+    auto outcome = run_in_slurm(test, trial);
+    if (outcome.fits && trial.question == ESP_START_WHEN) {
+        const auto start = esp_test_start_on_chosen_nodes(test);
+        if (start < esp_test_start(test)) outcome.start = start;
+        esp_test_set_start(test, start);
+    }
+    return outcome;
 }
 
 Choice Narrowing::choice() const {

@@ -49,6 +49,7 @@ private:
     Choice choice() const;
     Foresight::Answer foresee(esp_job_test* test, const esp_trial& trial) const;
     esp_outcome take(Shortcut shortcut, esp_job_test* test, esp_trial trial);
+    esp_outcome run_after_all(esp_job_test* test, const esp_trial& trial);
     esp_outcome run_in_slurm(esp_job_test* test, const esp_trial& trial);
     bool answer(esp_offer* handle);
     bool take_exactly(const Offer& offer, const Placement& placement);

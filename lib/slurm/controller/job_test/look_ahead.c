@@ -79,6 +79,32 @@ time_t esp_expected_end(esp_departure departure) {
     return now + 60 * (given32(job->time_limit) ? (time_t)job->time_limit : minutes_in_a_year);
 }
 
+typedef struct {
+    const esp_job_test* test;
+    time_t last;
+} last_end;
+
+static int note_end(void* entry, void* context) {
+    const job_record_t* job = entry;
+    last_end* found = context;
+    if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->node_bitmap &&
+        job->end_time <= found->test->job->start_time &&
+        bit_overlap_any(job->node_bitmap, found->test->nodes)) {
+        const time_t end =
+            esp_expected_end((esp_departure){.job = job->job_id, .end = job->end_time});
+        found->last = MAX(found->last, end);
+    }
+    return 0;
+}
+
+time_t esp_test_start_on_chosen_nodes(const esp_job_test* test) {
+    const time_t planned = test->job->start_time;
+    last_end found = {.test = test};
+    // Licences may be held on other nodes.
+    if (planned > time(NULL) && !test->job->license_list) list_for_each(job_list, note_end, &found);
+    return found.last ? MIN(planned, MAX(found.last, ASKS_FROM(test))) : planned;
+}
+
 esp_look_ahead esp_test_look_ahead(const esp_job_test* test, esp_trial trial) {
     static const char linear[] = "bf_window_linear=";
     const char* growth = xstrcasestr(slurm_conf.sched_params, linear);

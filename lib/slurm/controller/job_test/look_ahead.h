@@ -25,6 +25,10 @@ size_t esp_test_round_up_preemptable(const esp_job_test* test, size_t count);
 // When a plan can count on the job's nodes, also if it has run past its time limit.
 time_t esp_expected_end(esp_departure departure);
 
+// Slurm's own plan is for the end of a window. This is when the last job that it waits for leaves
+// the chosen nodes, which may be sooner.
+time_t esp_test_start_on_chosen_nodes(const esp_job_test* test);
+
 // How _will_run_test() in cons_tres would go about a trial.
 typedef struct {
     bool tests_present;
