@@ -49,6 +49,9 @@ in_sandbox() { "${engine[@]}" "$@" --quiet --filter "label=espalier.sandbox=$san
 close_sandbox() {
     local found options=(--force)
     [[ $engine_name != podman ]] || options+=(--time 0 --ignore)
+    # Podman may fail over a container whose start was interrupted, and remove it all the same.
+    mapfile -t found < <(in_sandbox ps --all)
+    ((${#found[@]} == 0)) || "${engine[@]}" rm "${options[@]}" "${found[@]}" >/dev/null 2>&1 || true
     mapfile -t found < <(in_sandbox ps --all)
     ((${#found[@]} == 0)) ||
         quietly "remove the containers of $sandbox" "${engine[@]}" rm "${options[@]}" "${found[@]}"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Every command in the tables of docs/coming-from.md, as it stands there.
 # shellcheck disable=SC2016,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
+# bats file_tags=slow
 
 load helpers
 

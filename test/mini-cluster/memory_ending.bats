@@ -3,6 +3,7 @@
 # What a kill for memory ends, whom a warning signals, and what the user then reads. The cluster's
 # policy has on_oom: job.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
+# bats file_tags=slow
 
 load helpers
 
@@ -27,7 +28,8 @@ marker='echo >markers/$SLURM_JOB_ID'
     leaves_no_marker 2 "srun sh -c '$hog 400 60; $marker'" --on-oom=step
 }
 
-# bats test_tags=slow
+# On cgroup v1 the watcher needs a core in time, so this is for an idle machine.
+# bats test_tags=long
 @test "nothing runs after the kill in any of 100 jobs" {
     leaves_no_marker 100 "$hog 400 60; $marker" --on-oom=job
 }
@@ -86,7 +88,6 @@ go='echo ready; until [ -e $SLURM_JOB_ID.go ]; do sleep 0.1; done'
     lacks "$err" 'nothing else is ended'
 }
 
-# bats test_tags=slow
 @test "the kernel says whose limit it was: the step's, the job's or the node's" {
     needs_v1
     # File cache takes the job's peak to its limit first.
@@ -112,7 +113,6 @@ go='echo ready; until [ -e $SLURM_JOB_ID.go ]; do sleep 0.1; done'
     contains "$err" '--mem=200M, or for fewer tasks on each'
 }
 
-# bats test_tags=slow
 @test "the report of a job that only writes a file has the cache apart" {
     batch 'f=/var/tmp/$SLURM_JOB_ID; dd if=/dev/zero of=$f bs=1M count=300 oflag=dsync status=none; rm $f' --mem=100M --mem-report
     matches "$err" 'peak [12]?[0-9]M of 100M requested \([12]?[0-9]%\); (9[0-9]|100)M with file cache'
@@ -125,7 +125,6 @@ go='echo ready; until [ -e $SLURM_JOB_ID.go ]; do sleep 0.1; done'
     equal "$(grep -o 'memory on n.: peak' <<<"$err" | xargs)" 'memory on n3: peak memory on n4: peak'
 }
 
-# bats test_tags=slow
 @test "a warning's signal reaches each rank of that node once, under srun and mpirun" {
     for launch in none:srun openmpi:mpirun mpich:mpirun; do
         batch "trap 'echo script' TERM; ${launch#*:} /src/test/mini-cluster/memory-rank.py n1 200" \

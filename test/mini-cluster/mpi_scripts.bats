@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # MPI stacks in job scripts as people write them. The site's default is Open MPI.
 # shellcheck disable=SC2016,SC2034,SC2154 # Shells in the cluster expand the quoted scripts; the helpers share the variables.
+# bats file_tags=slow
 
 load helpers
 load mpi/helpers
@@ -109,7 +110,6 @@ runs_without_opt() {
     equal "$output" 'openmpi /opt/espalier/lib/espalier/mpi/openmpi/mpicc'
 }
 
-# bats test_tags=slow
 @test "a program of another MPI gets its own PMI, and a warning from each launcher" {
     use mpich
     batch 'srun ./rank.mpich' "${four[@]:1}" --mpi-stack=openmpi
@@ -123,7 +123,6 @@ runs_without_opt() {
     contains "$err" 'rank.openmpi is built with Open MPI, and with --mpi=pmi2 each task may be rank 0'
 }
 
-# bats test_tags=slow
 @test "Open MPI's mpirun maps and binds as the user says, and gives a rank its -c otherwise" {
     local cores
     cores=$(on /src/test/mini-cluster/mpi/count-cores)
@@ -139,7 +138,6 @@ runs_without_opt() {
     equal "$(xargs <<<"$out")" 'in n1'
 }
 
-# bats test_tags=slow
 @test "Open MPI: the stack survives real job scripts" {
     use openmpi
     survives_a_login_shell
@@ -148,7 +146,6 @@ runs_without_opt() {
     runs_srun_behind_ssh
 }
 
-# bats test_tags=slow
 @test "MPICH: the stack survives real job scripts" {
     use mpich
     survives_a_login_shell
@@ -156,7 +153,6 @@ runs_without_opt() {
     runs_without_opt
 }
 
-# bats test_tags=slow
 @test "Intel MPI: the stack survives real job scripts" {
     use intel
     survives_a_login_shell

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A job's signals reach each rank once, and end no launcher.
 # shellcheck disable=SC2016,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
+# bats file_tags=slow
 
 load helpers
 load mpi/helpers
@@ -69,19 +70,14 @@ hears_in_every_way() {
 @test "Open MPI: scancel --signal reaches each rank of mpirun once" { use openmpi && hears_scancel mpirun; }
 @test "MPICH: scancel --signal reaches each rank of mpirun once" { use mpich && hears_scancel mpirun; }
 
-# bats test_tags=slow
 @test "Intel MPI: scancel --signal reaches each rank of mpirun once" { use intel && hears_scancel mpirun; }
 
-# bats test_tags=slow
 @test "Open MPI: so under srun, on one node, by ssh, and from sbatch --signal" { use openmpi && hears_in_every_way; }
 
-# bats test_tags=slow
 @test "MPICH: so under srun, on one node, by ssh, and from sbatch --signal" { use mpich && hears_in_every_way; }
 
-# bats test_tags=slow
 @test "Intel MPI: so under srun, on one node, by ssh, and from sbatch --signal" { use intel && hears_in_every_way; }
 
-# bats test_tags=slow
 @test "Open MPI: an mpirun called by its path needs an option for the first node" {
     local option=--prtemca
     [[ $slurm != 22.05 ]] || option=--mca
@@ -89,7 +85,6 @@ hears_in_every_way() {
     hears_scancel "/usr/bin/mpirun.openmpi $option ras_base_launch_orted_on_hn 1"
 }
 
-# bats test_tags=slow
 @test "where Slurm signals a task's children too, ranks get no second copy" {
     [[ $slurm != 22.05 ]] || skip 'this Slurm has no SignalChildrenProcesses'
     use mpich

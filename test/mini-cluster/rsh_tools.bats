@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Debian's own tools through espalier-rsh. No node has an sshd, and each has a /tmp of its own.
 # shellcheck disable=SC2016,SC2154 # Shells in the cluster expand the quoted scripts; the helpers set the variables.
+# bats file_tags=slow
 
 load helpers
 
