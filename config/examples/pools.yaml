@@ -17,13 +17,14 @@ pools:
     #nodes: n[0-15]          # without it, the nodes of its partitions
     #confine: true           # false: members may use the other cores too
     #exclusive_jobs: keep    # yield: an exclusive job gets the pool's cores and memory as well
+    #lend: {partitions: [two], max_time: 30}    # their short jobs may borrow an idle core
 
-  # Cores that CPU jobs never take from the GPUs, on the nodes that have one. With the layout of
-  # such a node, from `lstopo --disallowed gpu-node.xml`, they are the cores nearest the GPUs.
+  # Each GPU owns a core and some memory, for the job that holds it. They are on its socket, by
+  # Cores= in gres.conf or by the node's layout from `lstopo --disallowed gpu-node.xml`.
   #- name: feeders
-    #cores: 4
-    #gres: [gpu]
-    #confine: false
+    #cores_per_gpu: 1
+    #memory_per_gpu: 1G
+    #gres: [gpu]             # or one type: gpu:a100
     #hwloc: gpu-node.xml     # beside espalier.yaml
 
   # A core for jobs that ask for it with --core-pool=debug.

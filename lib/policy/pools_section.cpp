@@ -8,7 +8,10 @@
 #include "base/memory_size.hpp"
 #include "base/text.hpp"
 #include "job/placement_options.hpp"
+#include "job/wait.hpp"
 #include "policy/names.hpp"
+#include "reserve/membership.hpp"
+#include "reserve/selectors.hpp"
 
 namespace espalier {
 namespace {
@@ -17,7 +20,6 @@ using yaml::store;
 using yaml::Value;
 using Names = std::vector<std::string>;
 
-constexpr std::size_t max_pools = 256;
 constexpr std::size_t max_selector_names = 10'000;
 constexpr std::uint32_t max_cores = 65'535;  // Slurm counts a node's in 16 bits
 
@@ -49,10 +51,21 @@ Names in_lower_case(Names names) {
 }
 
 Result<Names> read_gres(const Value& list, const Site& site) {
-    auto kinds = list.names();
-    if (!kinds || site.inventory == nullptr) return kinds;
-    for (auto& kind : *kinds) kind = spelt_as_known(kind, site.inventory->gres_types);
-    return kinds;
+    auto names = list.names();
+    if (!names) return names;
+    for (auto& name : *names) {
+        const auto type = lowercase(type_of(name));
+        if (type.find(':') != type.npos || name.ends_with(':')) {
+            return list.error(fmt::format(
+                "gres: '{}' is not a kind or a kind and its type; write one like gpu or gpu:a100, "
+                "with no count",
+                printable(name)));
+        }
+        name = std::string(kind_of(name));
+        if (site.inventory != nullptr) name = spelt_as_known(name, site.inventory->gres_types);
+        if (!type.empty()) name += ":" + type;
+    }
+    return names;
 }
 
 Result<void> store_selector(Names& selector, const Value& list, Result<Names> names) {
@@ -63,12 +76,34 @@ Result<void> store_selector(Names& selector, const Value& list, Result<Names> na
     return store(selector, std::move(names));
 }
 
+Result<std::optional<std::chrono::seconds>> parse_max_time(std::string_view text) {
+    return parse_wait(lowercase(text) == "none" ? "unlimited" : text);
+}
+
+Result<void> read_lending(const Value& section, const Site& site, Lending& lend) {
+    return section.read_section({
+        {"partitions",
+         [&](const Value& v) {
+             return store_selector(lend.partitions, v, read_partition_list(v, site));
+         }},
+        {"qos",
+         [&](const Value& v) { return store_selector(lend.qos, v, v.names().map(in_lower_case)); }},
+        {"max_time",
+         [&](const Value& v) { return store(lend.max_time, v.parsed(parse_max_time)); }},
+    });
+}
+
 Result<void> read_keys(const Value& item, const Site& site, PoolSpec& pool) {
     return item.read_section({
         {"name", [&](const Value& v) { return store(pool.name, v.parsed(parse_pool_name)); }},
         {"cores", [&](const Value& v) { return store(pool.cores, v.parsed(parse_cores)); }},
         {"memory",
          [&](const Value& v) { return store(pool.memory_mb, v.parsed(parse_memory_mb)); }},
+        {"cores_per_gpu",
+         [&](const Value& v) { return store(pool.cores_per_gpu, v.parsed(parse_cores)); }},
+        {"memory_per_gpu",
+         [&](const Value& v) { return store(pool.memory_mb_per_gpu, v.parsed(parse_memory_mb)); }},
+        {"lend", [&](const Value& v) { return read_lending(v, site, pool.lend.emplace()); }},
         {"partitions",
          [&](const Value& v) {
              return store_selector(pool.partitions, v, read_partition_list(v, site));
@@ -92,6 +127,29 @@ Result<void> read_keys(const Value& item, const Site& site, PoolSpec& pool) {
     });
 }
 
+// Fills in what follows from it.
+Result<void> settle_per_gpu(const Value& item, PoolSpec& pool) {
+    const auto refuse = [&](const std::string& key, std::string_view message) {
+        return item.error_on(pool.line_of(key), fmt::format("pool {}: {}", pool.name, message));
+    };
+    if (pool.cores > 0 && pool.is_per_gpu())
+        return refuse("cores_per_gpu", "it has both 'cores' and 'cores_per_gpu'; keep one of them");
+    if (!pool.is_per_gpu()) {
+        return refuse("memory_per_gpu",
+                      "'memory_per_gpu' goes with 'cores_per_gpu'; use that, or write 'memory'");
+    }
+    if (pool.memory_mb)
+        return refuse("memory", "'memory' goes with 'cores'; write 'memory_per_gpu' here");
+    if (pool.confine && pool.lines.contains("confine"))
+        return refuse("confine", "a pool with 'cores_per_gpu' cannot confine; remove 'confine'");
+    if (std::ranges::any_of(pool.gres,
+                            [](auto& gres) { return lowercase(kind_of(gres)) != "gpu"; }))
+        return refuse("gres", "only GPUs can own cores; write gpu, or a type such as gpu:a100");
+    pool.confine = false;
+    if (pool.gres.empty()) pool.gres = {"gpu"};
+    return {};
+}
+
 Result<PoolSpec> read_pool(const Value& item, const Site& site) {
     PoolSpec pool;
     if (const auto done = read_keys(item, site, pool); !done) return tl::unexpected(done.error());
@@ -99,7 +157,10 @@ Result<PoolSpec> read_pool(const Value& item, const Site& site) {
     for (const auto& entry : *entries) pool.lines[lowercase(entry.key())] = entry.line();
 
     if (pool.name.empty()) return item.error("this pool has no name; add one, as in 'name: short'");
-    if (pool.cores == 0) {
+    if (pool.is_per_gpu() || pool.memory_mb_per_gpu) {
+        if (const auto done = settle_per_gpu(item, pool); !done)
+            return tl::unexpected(done.error());
+    } else if (pool.cores == 0) {
         return item.error(fmt::format(
             "pool {} has no 'cores'; add how many to set aside on each node, as in 'cores: 1'",
             pool.name));

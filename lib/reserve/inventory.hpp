@@ -10,9 +10,20 @@
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "reserve/layout.hpp"
 #include "topology/ids.hpp"
 
 namespace espalier {
+
+struct Gpu {
+    std::string type = {};  // in lower case; empty if it has none
+    CoreRange near = {};    // its sockets; empty if that is not known, or is all of them
+
+    bool operator==(const Gpu&) const = default;
+    bool operator<(const Gpu& other) const {
+        return type != other.type ? type < other.type : near < other.near;
+    }
+};
 
 // A node as Slurm has it. Slurm numbers its cores from 0, socket after socket.
 struct Machine {
@@ -22,7 +33,8 @@ struct Machine {
     std::uint32_t threads_per_core = 1;
     std::uint64_t memory_mb = 0;                   // less MemSpecLimit
     std::vector<std::uint32_t> specialised_cores;  // in order
-    std::vector<std::string> gres = {};            // the kinds that it has
+    std::vector<std::string> gres = {};            // its kinds, and each with its types: "gpu:a100"
+    std::vector<Gpu> gpus = {};                    // by Slurm's numbers
 };
 
 // What pools are laid over.

@@ -23,7 +23,7 @@ Kinds sort_into_kinds(const std::vector<Machine>& nodes, const Particulars& part
         const auto& node = nodes[index_of(id)];
         const auto& for_gpus = particulars.gpu_cores_of(id);
         return std::tie(node.sockets, node.cores_per_socket, node.memory_mb, node.specialised_cores,
-                        for_gpus.count, for_gpus.cores);
+                        node.gpus, for_gpus.count, for_gpus.cores);
     };
     const auto before = [&](NodeId one, NodeId other) {
         return essentials(one) < essentials(other);
@@ -54,9 +54,8 @@ void lay(ShareMaker& maker, const std::vector<NodeId>& nodes, const Inventory& i
         if (const auto alike = std::exchange(unserved[kind], 0); alike > 0) {
             becomes[kind] = kind;
             auto division = kinds.divisions[kind];
-            if (auto share = maker.share_of(inventory.nodes[index_of(node)],
-                                            particulars.gpu_cores_of(node), division, alike)) {
-                division.shares.push_back(std::move(*share));
+            if (maker.add_share(inventory.nodes[index_of(node)], particulars.gpu_cores_of(node),
+                                division, alike)) {
                 becomes[kind] = kinds.divisions.size();
                 kinds.divisions.push_back(std::move(division));
             }
@@ -105,7 +104,7 @@ PoolPlan plan_pools(std::span<const PoolSpec> pools, const Inventory& inventory,
         const auto& pool = pools[at];
         plan.user_ids.push_back(user_ids_of(pool, inventory, problems));
         if (!inventory.allocates_cores) {
-            complain(pool, "cores",
+            complain(pool, cores_key(pool),
                      "Slurm does not allocate single cores here; set "
                      "SelectTypeParameters=CR_Core_Memory or CR_Core in slurm.conf",
                      problems);

@@ -17,12 +17,25 @@ struct Share {
     bool operator==(const Share&) const = default;
 };
 
+// A GPU and what it owns, which is a part of its pool's share.
+struct GpuShare {
+    std::string type = {};
+    CoreRange near = {};  // its socket; for want of Cores= in gres.conf, one that it is given
+    std::optional<std::size_t> pool = {};   // unset: it owns nothing
+    std::vector<std::uint32_t> cores = {};  // in order
+    std::uint64_t memory_mb = 0;
+    bool slurm_knows_socket = false;
+
+    bool operator==(const GpuShare&) const = default;
+};
+
 // How pools divide a node. Nodes that are alike have the same division.
 struct Division {
     std::uint32_t cores = 0;  // of the node, specialised ones included
     std::vector<std::uint32_t> specialised_cores;
-    std::uint64_t memory_mb = 0;  // of the node, less MemSpecLimit
-    std::vector<Share> shares;    // by pool; never empty
+    std::uint64_t memory_mb = 0;      // of the node, less MemSpecLimit
+    std::vector<Share> shares;        // by pool; never empty
+    std::vector<GpuShare> gpus = {};  // all of the node's by number, if any of them owns something
 
     bool operator==(const Division&) const = default;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -10,6 +11,15 @@
 #include "reserve/layout.hpp"
 
 namespace espalier {
+
+// Who may use what a pool leaves idle. A job must match every selector that is not empty.
+struct Lending {
+    std::vector<std::string> partitions = {};
+    std::vector<std::string> qos = {};                  // in lower case
+    std::optional<std::chrono::seconds> max_time = {};  // unset: only jobs that can be preempted
+
+    bool operator==(const Lending&) const = default;
+};
 
 // One entry of `pools:`.
 struct PoolSpec {
@@ -22,7 +32,7 @@ struct PoolSpec {
     std::vector<std::string> qos;       // in lower case, as Slurm keeps them
     std::vector<std::string> accounts;  // likewise
     std::vector<std::string> users;
-    std::vector<std::string> gres;
+    std::vector<std::string> gres;  // each a kind, or a kind and its type: "gpu:a100"
 
     std::optional<std::string> nodes;  // a hostlist
     std::optional<std::string> hwloc;  // a file of lstopo XML
@@ -35,6 +45,14 @@ struct PoolSpec {
     // What `hwloc` held when the policy was read, so that editing the file moves no cores until
     // the next reconfiguration. Unset: each plan reads the file.
     std::optional<Layout> layout = {};
+
+    // In place of `cores` and `memory_mb`, for each GPU that `gres` selects.
+    std::uint32_t cores_per_gpu = 0;
+    std::optional<std::uint64_t> memory_mb_per_gpu = {};
+
+    std::optional<Lending> lend = {};
+
+    bool is_per_gpu() const { return cores_per_gpu > 0; }
 
     int line_of(const std::string& key) const {
         const auto found = lines.find(lines.contains(key) ? key : "name");

@@ -7,6 +7,7 @@
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "reserve/selectors.hpp"
 
 namespace espalier {
 namespace {
@@ -71,16 +72,40 @@ NodeSet in_hostlist(const PoolSpec& pool, const std::string& hostlist, const Inv
     return set;
 }
 
-void check_gres(const PoolSpec& pool, const Inventory& inventory, Problems& problems) {
-    for (const auto& kind : pool.gres) {
-        if (std::ranges::count(inventory.gres_types, kind) > 0) continue;
-        const auto remedy = kind.find(':') != kind.npos
-                                ? "name only the kind, as in gpu, with no type or count"
-                            : inventory.gres_types.empty() ? "add it there, or remove it here"
-                                                           : suggest(kind, inventory.gres_types);
-        complain(pool, "gres",
-                 fmt::format("GresTypes in slurm.conf has no '{}'; {}", printable(kind), remedy),
-                 problems);
+// As a selector would name them.
+std::vector<std::string> types_of(std::string_view kind, const Inventory& inventory) {
+    std::set<std::string> names;
+    for (const auto& node : inventory.nodes) {
+        for (const auto& gres : node.gres) {
+            if (kind_of(gres) == kind && !type_of(gres).empty()) names.insert(gres);
+        }
+    }
+    return {names.begin(), names.end()};
+}
+
+void check_gres(const PoolSpec& pool, const Inventory& inventory, const Particulars& particulars,
+                PoolFindings& findings) {
+    for (const auto& gres : pool.gres) {
+        const std::string kind(kind_of(gres));
+        if (std::ranges::count(inventory.gres_types, kind) == 0) {
+            const auto remedy = inventory.gres_types.empty() ? "add it there, or remove it here"
+                                                             : suggest(kind, inventory.gres_types);
+            complain(
+                pool, "gres",
+                fmt::format("GresTypes in slurm.conf has no '{}'; {}", printable(kind), remedy),
+                findings.problems);
+            return;
+        }
+        if (type_of(gres).empty()) continue;
+        const auto known = types_of(kind, inventory);
+        if (std::ranges::count(known, gres) > 0) continue;
+        const auto remedy =
+            known.empty() ? fmt::format("no Gres in slurm.conf gives a type, so write {}", kind)
+                          : suggest(gres, known);
+        complain_of_lack(pool, "gres",
+                         fmt::format("no node has '{}'; {}{}", printable(gres), remedy,
+                                     is_digits(type_of(gres)) ? ", with no count" : ""),
+                         particulars, findings);
         return;
     }
 }
@@ -99,10 +124,10 @@ std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
     const auto reachable = in_partitions(pool, inventory, problems);
     const auto named =
         pool.nodes ? in_hostlist(pool, *pool.nodes, inventory, particulars, findings) : reachable;
-    check_gres(pool, inventory, problems);
+    check_gres(pool, inventory, particulars, findings);
 
     // Unless told, a gres pool keeps off nodes where no job could use it.
-    const bool needs_gres = !pool.nodes && !pool.gres.empty();
+    const bool needs_gres = pool.is_per_gpu() || (!pool.nodes && !pool.gres.empty());
     std::vector<NodeId> nodes;
     for (std::uint32_t at = 0; at < inventory.nodes.size(); ++at) {
         const auto& node = inventory.nodes[at];
@@ -128,7 +153,9 @@ std::vector<NodeId> nodes_of(const PoolSpec& pool, const Inventory& inventory,
         lack("gres",
              fmt::format("it has no nodes, because none{} has {}; give the nodes their Gres in "
                          "slurm.conf, or remove the pool",
-                         pool.partitions.empty() ? "" : " in its partitions",
+                         pool.nodes                ? " of those that it names"
+                         : pool.partitions.empty() ? ""
+                                                   : " in its partitions",
                          list_choices(pool.gres)));
     } else {
         lack(pool.nodes ? "nodes" : "partitions",
@@ -141,7 +168,7 @@ void check_partitions_on(const PoolSpec& pool, std::span<const NodeId> nodes,
                          const Inventory& inventory, const Particulars& particulars,
                          Problems& problems) {
     // Where the whole cluster has such a setting, other checks say so.
-    const bool needs_memory = pool.memory_mb.value_or(0) > 0 && inventory.allocates_memory;
+    const bool needs_memory = memory_asked(pool).value_or(0) > 0 && inventory.allocates_memory;
     for (const auto& [name, members] : inventory.partitions) {
         const bool by_socket =
             inventory.allocates_cores && particulars.partitions_by_socket.contains(name);
@@ -152,7 +179,7 @@ void check_partitions_on(const PoolSpec& pool, std::span<const NodeId> nodes,
         if (shared == members.end()) continue;
         const auto& node = inventory.nodes[index_of(*shared)].name;
         if (by_socket) {
-            complain(pool, "cores",
+            complain(pool, cores_key(pool),
                      fmt::format("partition {} gives out whole sockets, so its jobs could take the "
                                  "pool's cores on node {}; leave such nodes out with 'nodes', or "
                                  "give the partition SelectTypeParameters=CR_Core_Memory",
@@ -160,11 +187,11 @@ void check_partitions_on(const PoolSpec& pool, std::span<const NodeId> nodes,
                      problems);
         } else {
             complain(
-                pool, "memory",
+                pool, memory_key(pool),
                 fmt::format("partition {} does not count memory, so its jobs could take the "
-                            "pool's on node {}; remove 'memory', leave such nodes out with "
+                            "pool's on node {}; remove '{}', leave such nodes out with "
                             "'nodes', or give the partition SelectTypeParameters=CR_Core_Memory",
-                            printable(name), node),
+                            printable(name), node, memory_key(pool)),
                 problems);
         }
         return;

@@ -7,6 +7,17 @@
 
 namespace espalier {
 
+// The keys by which the pool gives its size, and the value of the second.
+inline const char* cores_key(const PoolSpec& pool) {
+    return pool.is_per_gpu() ? "cores_per_gpu" : "cores";
+}
+inline const char* memory_key(const PoolSpec& pool) {
+    return pool.is_per_gpu() ? "memory_per_gpu" : "memory";
+}
+inline std::optional<std::uint64_t> memory_asked(const PoolSpec& pool) {
+    return pool.is_per_gpu() ? pool.memory_mb_per_gpu : pool.memory_mb;
+}
+
 // Adds a problem with one of a pool's keys.
 void complain(const PoolSpec& pool, const std::string& key, std::string_view message,
               std::vector<PoolProblem>& problems);

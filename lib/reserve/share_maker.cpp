@@ -8,30 +8,41 @@
 
 #include "base/text.hpp"
 #include "reserve/core_choice.hpp"
+#include "reserve/gpu_shares.hpp"
 #include "reserve/pool_scope.hpp"
+#include "reserve/selectors.hpp"
+#include "reserve/side.hpp"
 
 namespace espalier {
 namespace {
 
 constexpr auto smaller_or_fewer = "lower it, or leave such nodes out with 'nodes'";
 
-bool selects(const PoolSpec& pool, std::initializer_list<std::string_view> kinds) {
-    return std::ranges::any_of(pool.gres, [&](const std::string& kind) {
-        return std::ranges::count(kinds, lowercase(kind)) > 0;
-    });
-}
-
 bool wants_gpus(const PoolSpec& pool) {
-    return selects(pool, {"gpu", "mps", "shard"});
+    return selects_kind(pool, "gpu") || selects_kind(pool, "mps") || selects_kind(pool, "shard");
 }
 
-std::vector<CoreRange> devices_of(const PoolSpec& pool, const Hardware& hardware) {
+// By the hwloc file, or else by Cores= in gres.conf.
+std::vector<CoreRange> devices_of(const PoolSpec& pool, const Machine& node,
+                                  const Hardware& hardware) {
     std::vector<CoreRange> devices;
     if (wants_gpus(pool)) devices = hardware.gpus;
-    if (selects(pool, {"nic", "hca", "ib"})) {
+    if (wants_gpus(pool) && devices.empty()) {
+        for (const auto& gpu : node.gpus) {
+            if (gpu.near.size() > 0 && (selects_gpu(pool, gpu.type) || !selects_kind(pool, "gpu")))
+                devices.push_back(gpu.near);
+        }
+    }
+    if (selects_kind(pool, "nic") || selects_kind(pool, "hca") || selects_kind(pool, "ib")) {
         devices.insert(devices.end(), hardware.adapters.begin(), hardware.adapters.end());
     }
     return devices;
+}
+
+// "8 cores", or "8 cores (2 for each of 4 GPUs)"
+std::string in_words(std::uint64_t amount, std::string_view unit, std::size_t gpus) {
+    if (gpus < 2) return fmt::format("{} {}", amount, unit);
+    return fmt::format("{} {} ({} for each of {} GPUs)", amount, unit, amount / gpus, gpus);
 }
 
 void strike(std::vector<bool>& free, const std::vector<std::uint32_t>& cores) {
@@ -50,10 +61,11 @@ ShareMaker::ShareMaker(std::span<const PoolSpec> pools, std::size_t pool,
       allocates_memory_(inventory.allocates_memory),
       problems_(problems),
       layout_(pool_.layout) {
-    if (pool_.memory_mb.value_or(0) > 0 && !allocates_memory_) {
-        complain(pool_, "memory",
-                 "Slurm does not allocate memory here; remove 'memory', or set "
-                 "SelectTypeParameters=CR_Core_Memory in slurm.conf",
+    if (memory_asked(pool_).value_or(0) > 0 && !allocates_memory_) {
+        complain(pool_, memory_key(pool_),
+                 fmt::format("Slurm does not allocate memory here; remove '{}', or set "
+                             "SelectTypeParameters=CR_Core_Memory in slurm.conf",
+                             memory_key(pool_)),
                  problems_);
     }
     if (layout_ || !pool_.hwloc) return;
@@ -64,76 +76,127 @@ ShareMaker::ShareMaker(std::span<const PoolSpec> pools, std::size_t pool,
     }
 }
 
-std::optional<Share> ShareMaker::share_of(const Machine& node, const GpuCores& for_gpus,
-                                          const Division& division, std::size_t alike) {
+bool ShareMaker::add_share(const Machine& node, const GpuCores& for_gpus, Division& division,
+                           std::size_t alike) {
     alike_ = alike;
+    const auto* in_file = pool_.is_per_gpu() ? hardware_in_file(node, division.cores) : nullptr;
+    std::vector<GpuShare*> owners;
+    if (pool_.is_per_gpu()) {
+        if (division.gpus.empty()) division.gpus = gpus_of(node, in_file);
+        for (auto& gpu : division.gpus) {
+            if (!gpu.pool && selects_gpu(pool_, gpu.type)) owners.push_back(&gpu);
+        }
+        if (owners.empty() || !gpus_can_own(node, for_gpus)) return false;
+    }
     std::vector<bool> free(division.cores, true);
     strike(free, division.specialised_cores);
     const auto usable = static_cast<std::uint32_t>(std::count(free.begin(), free.end(), true));
-    if (!cores_fit(node, division, usable)) return std::nullopt;
-
-    std::uint64_t memory_mb = 0;
-    if (allocates_memory_) {
-        memory_mb = pool_.memory_mb.value_or(
-            std::max<std::uint64_t>(1, division.memory_mb * pool_.cores / usable));
-        if (!memory_fits(node, division, memory_mb)) return std::nullopt;
+    const auto size = size_on(division, usable, owners.size());
+    if (!cores_fit(node, division, size, usable) ||
+        (allocates_memory_ && !memory_fits(node, division, size))) {
+        return false;
     }
+
     for (const auto& share : division.shares) strike(free, share.cores);
-    return Share{.pool = position_,
-                 .cores = cores_on(node, for_gpus, division, std::move(free)),
-                 .memory_mb = memory_mb};
+    Share share{.pool = position_, .cores = {}, .memory_mb = size.memory_mb};
+    if (owners.empty()) {
+        share.cores = cores_on(node, for_gpus, division, std::move(free));
+    } else {
+        const auto plain = plain_hardware(node.sockets, node.cores_per_socket);
+        deal_cores(owners, pool_.cores_per_gpu, (in_file ? *in_file : plain).machine, free);
+    }
+    for (auto* gpu : owners) {
+        gpu->pool = position_;
+        gpu->memory_mb = size.memory_mb / owners.size();
+        share.cores.insert(share.cores.end(), gpu->cores.begin(), gpu->cores.end());
+    }
+    std::ranges::sort(share.cores);
+    division.shares.push_back(std::move(share));
+    return true;
 }
 
-bool ShareMaker::cores_fit(const Machine& node, const Division& division, std::uint32_t usable) {
+ShareMaker::Size ShareMaker::size_on(const Division& division, std::uint32_t usable,
+                                     std::size_t gpus) const {
+    const std::uint64_t cores = gpus > 0 ? pool_.cores_per_gpu : pool_.cores;
+    const auto memory_mb = memory_asked(pool_).value_or(
+        std::max<std::uint64_t>(1, division.memory_mb * cores / std::max(usable, 1U)));
+    const auto times = std::max<std::size_t>(gpus, 1);
+    return {.cores = cores * times,
+            .memory_mb = allocates_memory_ ? memory_mb * times : 0,
+            .gpus = gpus};
+}
+
+bool ShareMaker::gpus_can_own(const Machine& node, const GpuCores& for_gpus) {
+    if (node.gpus.size() > most_owning_gpus) {
+        add_misfit(Cause::many_gpus,
+                   {.key = "cores_per_gpu",
+                    .cause = fmt::format("node {} has more than the {} GPUs that can own cores",
+                                         node.name, most_owning_gpus),
+                    .remedy = "leave such nodes out with 'nodes'"});
+    } else if (for_gpus.count > 0) {
+        add_misfit(Cause::gpu_cores,
+                   {.key = "cores_per_gpu",
+                    .cause = fmt::format("node {} has RestrictedCoresPerGPU too", node.name),
+                    .remedy = "remove that from slurm.conf, or leave such nodes out with 'nodes'"});
+    }
+    return node.gpus.size() <= most_owning_gpus && for_gpus.count == 0;
+}
+
+// GPUs may own all of a node between them: it is then for their jobs alone.
+bool ShareMaker::cores_fit(const Machine& node, const Division& division, const Size& size,
+                           std::uint32_t usable) {
     std::uint64_t earlier = 0;
     for (const auto& share : division.shares) earlier += share.cores.size();
-    if (earlier + pool_.cores < usable) return true;
+    if (earlier + size.cores < usable + (size.gpus > 0 ? 1U : 0U)) return true;
 
-    auto size = fmt::format("node {} has {}", node.name, usable);
+    auto has = fmt::format("node {} has {}", node.name, usable);
     if (usable < division.cores)
-        size += fmt::format(" besides {} specialised", division.cores - usable);
+        has += fmt::format(" besides {} specialised", division.cores - usable);
     if (node.threads_per_core > 1)
-        size += fmt::format(", of {} threads each", node.threads_per_core);
-    if (pool_.cores > usable) {
-        add_misfit(Cause::cores,
-                   {.key = "cores",
-                    .cause = fmt::format("it asks for {} cores, but {}", pool_.cores, size),
-                    .remedy = smaller_or_fewer});
+        has += fmt::format(", of {} threads each", node.threads_per_core);
+    const auto asked = in_words(size.cores, "cores", size.gpus);
+    if (size.cores > usable) {
+        add_misfit(Cause::cores, {.key = cores_key(pool_),
+                                  .cause = fmt::format("it asks for {}, but {}", asked, has),
+                                  .remedy = smaller_or_fewer});
     } else {
         const auto with =
             earlier == 0 ? "" : fmt::format(" and {} in {}", earlier, earlier_pools(division));
-        add_misfit(Cause::no_core_left,
-                   {.key = "cores",
-                    .cause = fmt::format("{} cores in it{} leave no core for other jobs: {}",
-                                         pool_.cores, with, size),
-                    .remedy = smaller_or_fewer});
+        add_misfit(
+            Cause::no_core_left,
+            {.key = cores_key(pool_),
+             .cause = fmt::format("{} in it{} leave no core for other jobs: {}", asked, with, has),
+             .remedy = smaller_or_fewer});
     }
     return false;
 }
 
-bool ShareMaker::memory_fits(const Machine& node, const Division& division,
-                             std::uint64_t memory_mb) {
+bool ShareMaker::memory_fits(const Machine& node, const Division& division, const Size& size) {
     std::uint64_t earlier = 0;
     for (const auto& share : division.shares) earlier += share.memory_mb;
-    if (memory_mb < division.memory_mb - earlier) return true;
+    if (size.memory_mb < division.memory_mb - earlier + (size.gpus > 0 ? 1U : 0U)) return true;
 
-    const auto size = fmt::format("node {} has {} MB for jobs", node.name, division.memory_mb);
-    const auto* key = pool_.memory_mb ? "memory" : "cores";
-    const auto* remedy = pool_.memory_mb ? smaller_or_fewer
-                                         : "that is its cores' share, so set a lower 'memory', or "
-                                           "check RealMemory in slurm.conf";
-    if (memory_mb > division.memory_mb) {
+    const auto has = fmt::format("node {} has {} MB for jobs", node.name, division.memory_mb);
+    const bool is_given = memory_asked(pool_).has_value();
+    const auto* key = is_given ? memory_key(pool_) : cores_key(pool_);
+    const auto remedy = is_given ? smaller_or_fewer
+                                 : fmt::format(
+                                       "that is its cores' share, so set a lower '{}', or "
+                                       "check RealMemory in slurm.conf",
+                                       memory_key(pool_));
+    if (size.memory_mb > division.memory_mb) {
         add_misfit(Cause::memory,
                    {.key = key,
-                    .cause = fmt::format("it asks for {} MB of memory, but {}", memory_mb, size),
+                    .cause = fmt::format("it asks for {}, but {}",
+                                         in_words(size.memory_mb, "MB of memory", size.gpus), has),
                     .remedy = remedy});
     } else {
         const auto with =
             earlier == 0 ? "" : fmt::format(" and {} MB in {}", earlier, earlier_pools(division));
         add_misfit(Cause::no_memory_left,
                    {.key = key,
-                    .cause = fmt::format("{} MB in it{} leave no memory for other jobs: {}",
-                                         memory_mb, with, size),
+                    .cause = fmt::format("{} in it{} leave no memory for other jobs: {}",
+                                         in_words(size.memory_mb, "MB", size.gpus), with, has),
                     .remedy = remedy});
     }
     return false;
@@ -178,7 +241,7 @@ std::vector<std::uint32_t> ShareMaker::cores_on(const Machine& node, const GpuCo
     auto anywhere = choose(node, in_file, free);
     // Slurm gives a job the cores of RestrictedCoresPerGPU in whole groups, one for each GPU. So
     // even a pool for jobs with GPUs can use them only if it has them all.
-    const bool members_have_gpus = pool_.gres.size() == 1 && selects(pool_, {"gpu"});
+    const bool members_have_gpus = pool_.gres.size() == 1 && selects_kind(pool_, "gpu");
     if (for_gpus.count == 0 ||
         (members_have_gpus && std::ranges::includes(anywhere, for_gpus.cores)))
         return anywhere;
@@ -201,13 +264,11 @@ std::vector<std::uint32_t> ShareMaker::cores_on(const Machine& node, const GpuCo
 
 std::vector<std::uint32_t> ShareMaker::choose(const Machine& node, const Hardware* in_file,
                                               const std::vector<bool>& free) {
-    const auto [entry, is_new] = chosen_.try_emplace({node.sockets, free});
-    if (is_new) {
-        const auto hardware =
-            in_file != nullptr ? *in_file : plain_hardware(node.sockets, node.cores_per_socket);
-        entry->second =
-            choose_cores(hardware.machine, free, pool_.cores, devices_of(pool_, hardware));
-    }
+    const auto plain = plain_hardware(node.sockets, node.cores_per_socket);
+    const auto& hardware = in_file != nullptr ? *in_file : plain;
+    const auto devices = devices_of(pool_, node, hardware);
+    const auto [entry, is_new] = chosen_.try_emplace({node.sockets, free, devices});
+    if (is_new) entry->second = choose_cores(hardware.machine, free, pool_.cores, devices);
     return entry->second;
 }
 

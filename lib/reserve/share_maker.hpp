@@ -13,10 +13,10 @@ public:
     ShareMaker(std::span<const PoolSpec> pools, std::size_t pool, const Inventory& inventory,
                std::vector<PoolProblem>& problems);
 
-    // Unset if it does not fit beside the shares that `division` has. `alike` counts the nodes
-    // that this one stands for.
-    std::optional<Share> share_of(const Machine& node, const GpuCores& for_gpus,
-                                  const Division& division, std::size_t alike);
+    // False if it does not fit beside the shares that `division` has, or finds no GPU left there.
+    // `alike` counts the nodes that this one stands for.
+    bool add_share(const Machine& node, const GpuCores& for_gpus, Division& division,
+                   std::size_t alike);
 
     // Adds one problem for each cause, with the first node that had it.
     void add_problems();
@@ -29,15 +29,25 @@ private:
         memory,
         no_memory_left,
         other_machine,
-        no_gpu
+        no_gpu,
+        many_gpus
+    };
+    // What the pool wants of one node.
+    struct Size {
+        std::uint64_t cores = 0;
+        std::uint64_t memory_mb = 0;
+        std::size_t gpus = 0;  // that it is for; 0 for a pool of one size
     };
     struct Misfit {
         std::string key, cause, remedy;
         std::size_t nodes = 0;
     };
 
-    bool cores_fit(const Machine& node, const Division& division, std::uint32_t usable);
-    bool memory_fits(const Machine& node, const Division& division, std::uint64_t memory_mb);
+    Size size_on(const Division& division, std::uint32_t usable, std::size_t gpus) const;
+    bool gpus_can_own(const Machine& node, const GpuCores& for_gpus);
+    bool cores_fit(const Machine& node, const Division& division, const Size& size,
+                   std::uint32_t usable);
+    bool memory_fits(const Machine& node, const Division& division, const Size& size);
     const Hardware* hardware_in_file(const Machine& node, std::uint32_t cores);
     std::vector<std::uint32_t> cores_on(const Machine& node, const GpuCores& for_gpus,
                                         const Division& division, std::vector<bool> free);
@@ -54,8 +64,10 @@ private:
     std::optional<Layout> layout_;
     std::size_t alike_ = 0;
     std::map<Cause, Misfit> misfits_;
-    // By sockets and free cores, for nodes that differ only in memory.
-    std::map<std::tuple<std::uint32_t, std::vector<bool>>, std::vector<std::uint32_t>> chosen_;
+    // By sockets, free cores and devices, for nodes that differ only in memory.
+    std::map<std::tuple<std::uint32_t, std::vector<bool>, std::vector<CoreRange>>,
+             std::vector<std::uint32_t>>
+        chosen_;
 };
 
 }  // namespace espalier

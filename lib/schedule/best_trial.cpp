@@ -30,7 +30,7 @@ Outcome BestTrial::run(const Trial& trial) {
 // For a constraint "[a|b]", slurmctld's _pick_best_nodes() takes the first alternative that fits,
 // wherever it lies in the tree. So the others are tried for a lower level.
 Outcome BestTrial::on_lowest_alternative(const Trial& trial) {
-    auto best = with_best_claim(trial);
+    auto best = own_or_borrowed(trial);
     const auto count = best.alternatives;
     const bool could_improve = best.fits
                                    ? ways_.espalier_places && best.level > 1 && best.victims == 0
@@ -44,13 +44,31 @@ Outcome BestTrial::on_lowest_alternative(const Trial& trial) {
         other.may_preempt = false;
         if (best.fits) other.max_offers = best.offers;
         if (best.fits && best.level != unlimited) other.max_level = best.level - 1;
-        const auto outcome = with_best_claim(other);
+        const auto outcome = own_or_borrowed(other);
         const bool smaller = wants_most_nodes && outcome.nodes < best.nodes;
         if (!outcome.fits || smaller || (best.fits && outcome.level >= best.level)) continue;
         best = outcome;
         winner = other;
     }
-    return with_best_claim(winner);
+    return own_or_borrowed(winner);
+}
+
+// A loan may delay a member, so a job gets one only if it cannot start at once without. It is
+// planned with one only if it never could.
+Outcome BestTrial::own_or_borrowed(const Trial& trial) {
+    const auto own = with_best_claim(trial);
+    if (!ways_.may_borrow || starts_at_once(own, trial)) return own;
+    auto on_loan = trial;
+    on_loan.borrows = true;
+    on_loan.may_preempt = false;
+    on_loan.only_of_the_present |= own.fits;
+    const auto lent = with_best_claim(on_loan);
+    return lent.fits || !own.fits ? lent : with_best_claim(trial);
+}
+
+bool BestTrial::starts_at_once(const Outcome& outcome, const Trial& trial) const {
+    const bool waits = trial.question == Question::start_when && outcome.start > now();
+    return outcome.fits && outcome.victims == 0 && !waits;
 }
 
 Outcome BestTrial::with_best_claim(const Trial& trial) {
@@ -63,10 +81,7 @@ Outcome BestTrial::with_best_claim(const Trial& trial) {
 // it in sharing cores. Its pool is free all the same.
 Outcome BestTrial::anywhere_or_inside_pool(const Trial& trial) {
     const auto anywhere = claiming(ways_.claim, trial);
-    const bool waits = trial.question == Question::start_when && anywhere.start > now();
-    if (trial.question == Question::start_ever ||
-        (anywhere.fits && anywhere.victims == 0 && !waits))
-        return anywhere;
+    if (trial.question == Question::start_ever || starts_at_once(anywhere, trial)) return anywhere;
     auto at_once = trial;
     at_once.may_preempt = false;
     at_once.only_of_the_present = true;

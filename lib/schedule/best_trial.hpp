@@ -10,6 +10,7 @@ struct Ways {
     Claim claim = Claim::as_asked;
     bool may_share_one_node = false;  // in place of several whole ones
     bool may_keep_to_pool = false;    // in place of any cores of a node
+    bool may_borrow = false;          // in place of waiting or preempting
     bool espalier_places = false;
     bool can_preempt = false;
     std::uint32_t min_nodes = 1;
@@ -36,10 +37,12 @@ public:
 
 private:
     Outcome on_lowest_alternative(const Trial& trial);
+    Outcome own_or_borrowed(const Trial& trial);
     Outcome with_best_claim(const Trial& trial);
     Outcome anywhere_or_inside_pool(const Trial& trial);
     Outcome shared_or_whole(const Trial& trial);
     Outcome claiming(Claim claim, Trial trial);
+    bool starts_at_once(const Outcome& outcome, const Trial& trial) const;
 
     Trials& slurm_;
     Ways ways_;

@@ -30,6 +30,19 @@ SchedulerSettings scheduler_settings_of(const ClusterFacts& facts) {
     return settings;
 }
 
+Preemption preemption_of(const ClusterFacts& facts) {
+    using enum Preemption::By;
+    Preemption preemption{.by = facts.preempt_type.ends_with("partition_prio") ? partition
+                                : facts.preempt_type.ends_with("qos")          ? qos
+                                                                               : nothing,
+                          .qos_preempts = facts.qos_preempts};
+    for (const auto& [name, settings] : facts.partitions) {
+        preemption.priority_tiers[name] = settings.priority_tier;
+        if (!settings.gives_way) preemption.spared_partitions.insert(name);
+    }
+    return preemption;
+}
+
 Cluster::Cluster(ClusterFacts known, Policy in_force)
     : facts(std::move(known)), policy(std::move(in_force)) {
     build_fabrics();
@@ -67,7 +80,15 @@ void Cluster::lay_out_pools() {
         divisions.erase(nullptr);
         divisions_[name].assign(divisions.begin(), divisions.end());
     }
-    for (const auto* problems : {&findings.problems, &findings.warnings}) {
+    preemption_ = preemption_of(facts);
+    add_pools(preemption_, policy.pools, plan_, inventory());
+    has_gpu_shares_ = std::ranges::any_of(policy.pools, &PoolSpec::is_per_gpu);
+    has_loans_ =
+        std::ranges::any_of(policy.pools, [](auto& pool) { return pool.lend.has_value(); });
+    auto loans = check_lending(policy.pools, plan_, inventory(), preemption_);
+    auto unused = find_pools_without_members(policy.pools, plan_);
+    for (const auto* problems :
+         {&findings.problems, &findings.warnings, &unused, &loans.unbounded, &loans.warnings}) {
         for (const auto& [line, message] : *problems)
             complaints_.push_back(fmt::format("espalier.yaml:{}: {}", line, message));
     }

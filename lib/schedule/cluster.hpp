@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "policy/policy.hpp"
+#include "reserve/lending.hpp"
 #include "reserve/particulars.hpp"
 #include "reserve/queueing.hpp"
 #include "topology/fabric.hpp"
@@ -43,6 +44,7 @@ struct Partition {
     // By its own SelectTypeParameters, or else the cluster's.
     bool counts_memory = true;
     bool allocates_sockets = false;
+    bool gives_way = false;  // its PreemptMode, or else the cluster's, is CANCEL or REQUEUE
 
     // The controller leaves the rest to Slurm, and does not fill it in.
     bool prefers_least_loaded = false;  // LLN=YES, or CR_LLN here or for the cluster
@@ -84,11 +86,14 @@ struct ClusterFacts {
     std::uint64_t min_priority_to_reserve = 0;  // bf_min_prio_reserve
     bool priorities_are_flat = false;           // priority/multifactor with no weights
     bool range_stays_light = false;             // as in SolverOptions; it depends on the release
+    std::string preempt_type = {};
+    decltype(Preemption::qos_preempts) qos_preempts = {};
     SlurmRules slurm = {};
 };
 
 Particulars particulars_of(const ClusterFacts& facts);
 SchedulerSettings scheduler_settings_of(const ClusterFacts& facts);
+Preemption preemption_of(const ClusterFacts& facts);
 
 // A cluster under a policy: all that a decision about a job rests on, but for what runs on it.
 class Cluster {
@@ -103,6 +108,9 @@ public:
     const Inventory& inventory() const { return facts.inventory; }
     const PoolPlan& plan() const { return plan_; }
     const Queueing& queueing() const { return queueing_; }
+    const Preemption& preemption() const { return preemption_; }
+    bool has_gpu_shares() const { return has_gpu_shares_; }
+    bool has_loans() const { return has_loans_; }
     bool is_active() const { return policy.mode == Mode::active; }
     bool has_mixed_nodes() const { return has_mixed_nodes_; }
 
@@ -133,6 +141,9 @@ private:
     PoolPlan plan_;
     std::map<std::string, std::vector<const Division*>, std::less<>> divisions_;  // by partition
     Queueing queueing_;
+    Preemption preemption_;
+    bool has_gpu_shares_ = false;
+    bool has_loans_ = false;
     std::vector<std::string> complaints_;
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "job/wait.hpp"
 #include "schedule/confinement.hpp"
 #include "schedule/room.hpp"
 #include "schedule/span_wait.hpp"
@@ -37,7 +38,7 @@ public:
         : terms_(terms),
           claim_(most_generous_claim(terms)),
           job_(claim_ == Claim::whole_nodes ? without_default_memory(job) : job),
-          restriction_(restriction_of(terms, job_, pool, claim_, allowed)),
+          restriction_(with_loans(restriction_of(terms, job_, pool, claim_, allowed), terms, job_)),
           confinement_(confinement_of(terms.record().span, terms.rules(), job.layout_is_dictated)),
           is_confined_(may_exclude(confinement_, terms.fabric())),
           may_be_surprised_((job.exclusive || terms.record().whole_nodes) &&
@@ -79,7 +80,7 @@ private:
         for (std::size_t count = std::max(request.min_nodes, 1 + request.cpus / 32); count < all;
              count *= 3) {
             const auto few = nodes_for(terms_, job_, count);
-            if (!could_hold(restricted(few, restriction_), needs, request)) continue;
+            if (!could_hold(few, needs, request, restriction_)) continue;
             const auto fit = fit_on(few);
             return may_be_surprised_ && !fit.may_share ? std::nullopt : std::optional(fit);
         }
@@ -101,6 +102,23 @@ private:
     bool is_confined_;
     bool may_be_surprised_;  // its user asked for nodes of its own, and a pool may share them
 };
+
+// If the job is too large only because it is too long for a loan, the message says so.
+Result<Fit> check_side(const Terms& terms, JobSpec job, Membership pool,
+                       const AllowedNodes& allowed) {
+    auto fit = FitCheck(terms, job, pool, allowed).run();
+    if (fit || !terms.cluster().has_loans()) return fit;
+    job.minutes = 0;
+    if (!FitCheck(terms, job, pool, allowed).run()) return fit;
+    const auto lenders = terms.lenders(job, terms.side(job, pool, Claim::as_asked));
+    auto shortest = longest_wait;
+    for (std::size_t at = 0; at < terms.cluster().policy.pools.size(); ++at) {
+        const auto& lend = terms.cluster().policy.pools[at].lend;
+        if (lenders[at] && lend) shortest = std::min(shortest, lend->max_time.value_or(shortest));
+    }
+    return failure(fmt::format("{}, or borrow with --time={} at most", fit.error().message,
+                               shortest / std::chrono::minutes(1)));
+}
 
 // Most pools lie on every node. This tells so without reading each node's resources.
 bool has_node_without(const Cluster& cluster, const Applicant& job, std::size_t pool) {
@@ -132,7 +150,7 @@ Result<Fit> check_fit(const Cluster& cluster, const JobRecord& record, const App
         const auto spec = job.spec(terms);
         if (fit && !spec.exclusive && !record.whole_nodes) continue;
         for (const auto& pool : memberships(terms, spec)) {
-            const auto verdict = pool ? FitCheck(terms, spec, *pool, *allowed).run()
+            const auto verdict = pool ? check_side(terms, spec, *pool, *allowed)
                                       : failure("--core-pool: " + pool.error());
             if (verdict && !(fit && fit->may_share)) fit = *verdict;
             if (!verdict && !first_refusal) first_refusal = verdict.error();
@@ -146,7 +164,9 @@ std::string sharing_notice(const Cluster& cluster, const JobRecord& record, cons
                            const Fit& fit) {
     if (!fit.may_share) return "";
     const auto& pool = cluster.policy.pools[*fit.may_share];
-    const auto cores = fmt::format("{} core{}", pool.cores, pool.cores == 1 ? "" : "s");
+    const auto count = pool.is_per_gpu() ? pool.cores_per_gpu : pool.cores;
+    const auto cores = fmt::format("{} core{}{}", count, count == 1 ? "" : "s",
+                                   pool.is_per_gpu() ? " for each GPU" : "");
     if (fit.inside) {
         return fmt::format(
             "the job gets only the {} of pool {} on each node, and other jobs may share the nodes",

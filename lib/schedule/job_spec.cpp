@@ -7,6 +7,14 @@
 #include <array>
 
 namespace espalier {
+namespace {
+
+std::string joined(const GresLists& lists) {
+    return fmt::format("{},{},{},{}", lists.per_job, lists.per_node, lists.per_socket,
+                       lists.per_task);
+}
+
+}  // namespace
 
 Request least_request(const JobSpec& job) {
     Request request{.min_nodes = std::max(job.min_nodes, 1U),
@@ -43,8 +51,11 @@ NodeNeeds node_needs(const JobSpec& job) {
 }
 
 std::vector<std::string> gres_kinds_in(const GresLists& lists) {
-    return gres_kinds_in(fmt::format("{},{},{},{}", lists.per_job, lists.per_node, lists.per_socket,
-                                     lists.per_task));
+    return gres_kinds_in(joined(lists));
+}
+
+std::vector<std::string> gres_names_in(const GresLists& lists) {
+    return gres_names_in(joined(lists));
 }
 
 bool asks_for_gpus(const JobSpec& job) {

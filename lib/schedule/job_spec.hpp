@@ -60,12 +60,13 @@ struct JobSpec {
     GresLists gres = {};
     std::uint32_t cpus_per_gpu = 0;
     std::uint64_t memory_mb_per_gpu = 0;
+    bool binds_gpus = false;  // --gres-flags=enforce-binding
 
     std::string constraint = {};
     std::vector<NodeId> required = {};  // in order, as are the excluded
     std::vector<NodeId> excluded = {};
 
-    // The controller leaves the rest to Slurm, and does not fill it in.
+    // The controller leaves the rest to Slurm, and fills in only what bears on pools.
     std::vector<std::string> partitions = {};
     std::string reservation = {};
     std::string licences = {};   // as for --licenses
@@ -91,6 +92,7 @@ Request least_request(const JobSpec& job);
 NodeNeeds node_needs(const JobSpec& job);  // it points into the job
 
 std::vector<std::string> gres_kinds_in(const GresLists& lists);
+std::vector<std::string> gres_names_in(const GresLists& lists);
 
 // Or for a share of one.
 bool asks_for_gpus(const JobSpec& job);

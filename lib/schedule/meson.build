@@ -1,5 +1,6 @@
 schedule_library = static_library('espalier-schedule',
-  'admission.cpp', 'best_trial.cpp', 'cluster.cpp', 'confinement.cpp', 'fit.cpp', 'job_spec.cpp',
+  'admission.cpp', 'best_trial.cpp', 'cluster.cpp', 'confinement.cpp', 'fit.cpp', 'gpu_demand.cpp',
+  'gpu_trials.cpp', 'gres_counts.cpp', 'job_spec.cpp', 'node_gres.cpp', 'wanted_shares.cpp',
   'restriction.cpp', 'room.cpp', 'sharing.cpp', 'span_wait.cpp', 'terms.cpp',
   'timeline/fit_search.cpp', 'timeline/forecast.cpp', 'timeline/planning.cpp',
   'timeline/prospect.cpp',
@@ -13,7 +14,7 @@ schedule_dep = declare_dependency(link_with: schedule_library, dependencies: pol
 # For programs only: inside the controller, Slurm itself is asked.
 prediction_library = static_library('espalier-prediction',
   'prediction/admission.cpp', 'prediction/blockers.cpp', 'prediction/concession.cpp',
-  'prediction/features.cpp', 'prediction/free_room.cpp', 'prediction/gres_counts.cpp',
+  'prediction/features.cpp', 'prediction/free_room.cpp', 'prediction/gpu_room.cpp',
   'prediction/job_usage.cpp', 'prediction/licences.cpp', 'prediction/load.cpp',
   'prediction/load_trials.cpp', 'prediction/plain_job.cpp', 'prediction/predict.cpp',
   'prediction/slurm_defaults.cpp', 'prediction/usage_limits.cpp',

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "reserve/among.hpp"
@@ -36,6 +37,47 @@ std::span<const std::uint32_t> gpu_cores_on(NodeId node, const Restriction& rest
     const auto found = restriction.gpu_cores->find(node);
     if (found == restriction.gpu_cores->end()) return {};
     return found->second.cores;
+}
+
+// Those that own the most, by `size`.
+GpuSet largest_gpus(const Division& division, const GpuDemand& demand, auto size) {
+    std::vector<std::size_t> numbers(std::min(division.gpus.size(), most_owning_gpus));
+    std::iota(numbers.begin(), numbers.end(), 0);
+    std::ranges::stable_sort(numbers, std::greater{},
+                             [&](auto number) { return size(division.gpus[number]); });
+    GpuSet gpus = 0;
+    for (const auto& wish : demand.wishes) {
+        auto left = wish.most;
+        for (const auto number : numbers) {
+            if (left == 0 || has_gpu(gpus, number) ||
+                (!wish.type.empty() && division.gpus[number].type != wish.type)) {
+                continue;
+            }
+            gpus |= GpuSet{1} << number;
+            --left;
+        }
+    }
+    return gpus;
+}
+
+Access widest_access(const Division& division, const Restriction& restriction) {
+    const auto with_largest = [&](auto size) {
+        return access_to(division, restriction.pools, restriction.side,
+                         largest_gpus(division, restriction.gpus, size));
+    };
+    auto access = with_largest([](const GpuShare& gpu) { return gpu.cores.size(); });
+    if (!division.gpus.empty())
+        access.memory_mb =
+            with_largest([](const GpuShare& gpu) { return gpu.memory_mb; }).memory_mb;
+    return access;
+}
+
+// Where its pools yield, an exclusive job gets all GPUs and all that they own.
+bool depends_on_gpus(std::span<const PoolSpec> pools, const Side& side) {
+    for (std::size_t at = 0; at < pools.size(); ++at) {
+        if (side.gpu_pools[at] && !(side.all_cores && pools[at].yields)) return true;
+    }
+    return false;
 }
 
 // An option that leaves nodes out goes into these two. The first is empty for a job with no such
@@ -79,12 +121,20 @@ Restriction restriction_of(const Terms& terms, const JobSpec& job, Membership po
     const auto side = terms.side(job, pool, claim);
     const auto& gpu_cores = cluster.facts.gpu_cores;
     const bool may_use_gpu_cores = gpu_cores.empty() || side.all_cores || asks_for_gpus(job);
+    auto gpus = depends_on_gpus(cluster.policy.pools, side) ? gpu_demand_of(job) : GpuDemand{};
+    gpus.needs_cpus_for_all_shown = side.all_cores && !gpus.is_fixed();
     return {.pools = cluster.policy.pools,
             .plan = &cluster.plan(),
             .side = side,
             .own_core_spec = job.specialises_cores,
             .allowed = std::move(allowed),
-            .gpu_cores = may_use_gpu_cores ? nullptr : &gpu_cores};
+            .gpu_cores = may_use_gpu_cores ? nullptr : &gpu_cores,
+            .gpus = std::move(gpus)};
+}
+
+Restriction with_loans(Restriction restriction, const Terms& terms, const JobSpec& job) {
+    restriction.side.lenders = terms.lenders(job, restriction.side);
+    return restriction;
 }
 
 bool hides_anything(const Terms& terms, const Restriction& restriction) {
@@ -111,7 +161,7 @@ std::vector<NodeSpec> nodes_for(const Terms& terms, const JobSpec& job, std::siz
 std::vector<NodeSpec> restricted(std::span<const NodeSpec> nodes, const Restriction& restriction) {
     std::map<const Division*, std::pair<Access, std::uint32_t>> sides;
     for (const auto* division : divisions_of(nodes, restriction)) {
-        const auto access = access_to(*division, restriction.pools, restriction.side);
+        const auto access = widest_access(*division, restriction);
         sides[division] = {access, usable_cores(*division, access, restriction.own_core_spec)};
     }
     std::vector<NodeSpec> left;
@@ -127,7 +177,8 @@ std::vector<NodeSpec> restricted(std::span<const NodeSpec> nodes, const Restrict
             node.cpus = std::min(node.cpus, cores * std::max(node.threads_per_core, 1U));
             node.cpus_are_exact = !restriction.own_core_spec;
             // A share has no memory where the cluster counts none, though a partition may.
-            if (access.memory_mb > 0) node.memory_mb = std::min(node.memory_mb, access.memory_mb);
+            if (access.memory_mb > 0 || access.sees_rest)
+                node.memory_mb = std::min(node.memory_mb, access.memory_mb);
         } else if (is_confined(restriction.pools, restriction.side)) {
             continue;
         }
@@ -140,7 +191,7 @@ std::optional<std::size_t> pool_beside(std::span<const NodeSpec> nodes,
                                        const Restriction& restriction) {
     std::optional<std::size_t> first;
     for (const auto* division : divisions_of(nodes, restriction)) {
-        const auto access = access_to(*division, restriction.pools, restriction.side);
+        const auto access = widest_access(*division, restriction);
         if (!access.beside) continue;
         const auto pool = division->shares[*access.beside].pool;
         first = std::min(first.value_or(pool), pool);
@@ -153,10 +204,20 @@ std::string describe(const Restriction& restriction, std::span<const NodeSpec> n
     const auto& side = restriction.side;
     const bool confined = is_confined(restriction.pools, side);
     if (confined) parts.push_back("in pool " + restriction.pools[side.pool.value_or(0)].name);
-    const auto beside = pool_beside(nodes, restriction);
+    auto without_gpus = restriction;
+    without_gpus.gpus = {};
+    const auto beside = pool_beside(nodes, side.strict ? restriction : without_gpus);
     if (side.strict && (beside || confined)) {
         const auto pool = beside ? "pool " + restriction.pools[*beside].name : "a pool";
         parts.push_back(fmt::format("away from {} (--whole-nodes=strict)", pool));
+    } else if (beside && side.gpu_pools[*beside]) {
+        const auto& gpus = restriction.gpus;
+        const auto count = gpus.is_fixed() ? gpus.most_on_a_node() : gpus.total;
+        parts.push_back(fmt::format("with what {} in pool {}",
+                                    count == 1  ? "1 GPU owns"
+                                    : count > 1 ? fmt::format("{} GPUs own", count)
+                                                : "its GPUs own",
+                                    restriction.pools[*beside].name));
     } else if (beside) {
         parts.push_back("beside pool " + restriction.pools[*beside].name);
     }
@@ -170,7 +231,7 @@ bool would_leave_cores(const Terms& terms, Side side) {
     side.all_cores = true;
     return std::ranges::any_of(
         cluster.divisions_in(terms.partition()), [&](const Division* division) {
-            const auto access = access_to(*division, cluster.policy.pools, side);
+            const auto access = access_to(*division, cluster.policy.pools, side, 0);
             return access.allowed && !access.barred_cores.empty();
         });
 }

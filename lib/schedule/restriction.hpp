@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "schedule/gpu_demand.hpp"
 #include "schedule/terms.hpp"
 
 // What pools and its own options leave a job of each node.
@@ -37,6 +38,7 @@ struct Restriction {
     bool own_core_spec = false;  // the nodes' specialised cores may be the job's
     AllowedNodes allowed = nullptr;
     const std::map<NodeId, GpuCores>* gpu_cores = nullptr;  // for a job that has no right to them
+    GpuDemand gpus = {};  // empty unless the shares that it gets depend on its GPUs
 
     bool allows(NodeId node) const {
         return !allowed ||
@@ -46,6 +48,8 @@ struct Restriction {
 
 Restriction restriction_of(const Terms& terms, const JobSpec& job, Membership pool, Claim claim,
                            AllowedNodes allowed);
+// With what pools may lend the job.
+Restriction with_loans(Restriction restriction, const Terms& terms, const JobSpec& job);
 
 // False if the job sees every node of its partition as Slurm has it.
 bool hides_anything(const Terms& terms, const Restriction& restriction);
@@ -54,7 +58,8 @@ bool hides_anything(const Terms& terms, const Restriction& restriction);
 std::vector<NodeSpec> nodes_for(const Terms& terms, const JobSpec& job,
                                 std::size_t limit = SIZE_MAX);
 
-// The nodes that are left to the job, each with the CPUs and the memory of its side.
+// The nodes that are left to the job, each with the CPUs and the memory of its side, and of as many
+// GPUs as it may get there.
 std::vector<NodeSpec> restricted(std::span<const NodeSpec> nodes, const Restriction& restriction);
 
 // "in pool a", "beside pool b and on the nodes of --among"

@@ -91,6 +91,30 @@ std::optional<Lack> lack_in_total(std::span<const NodeSpec> nodes, const NodeNee
     return std::nullopt;
 }
 
+// Each node might have most of the job's GPUs and their shares, but not all nodes at once.
+std::optional<Lack> lack_with_its_gpus(std::span<const NodeSpec> nodes, const Request& request,
+                                       Restriction restriction) {
+    const auto total = restriction.gpus.total;
+    if (total == 0 || restriction.gpus.is_fixed()) return std::nullopt;
+    std::uint64_t cpus_of_a_gpu = 0;
+    for (const auto& node : nodes) {
+        const auto* division = restriction.plan->division_of(node.id);
+        if (node.gpus > 0 && (division == nullptr || division->gpus.empty())) return std::nullopt;
+        for (const auto& gpu : division ? std::span(division->gpus) : std::span<const GpuShare>{})
+            cpus_of_a_gpu =
+                std::max<std::uint64_t>(cpus_of_a_gpu, gpu.cores.size() * node.threads_per_core);
+    }
+    restriction.gpus = {};
+    std::vector<Candidate> rests;
+    for (const auto& node : restricted(nodes, restriction)) {
+        if (node.gpus > 0) rests.push_back({.node = node.id, .cpus = node.cpus});
+    }
+    const auto cpus = total * cpus_of_a_gpu +
+                      most_of(rests, &Candidate::cpus, std::min(request.max_nodes, total));
+    if (cpus >= request.cpus) return std::nullopt;
+    return Lack{amount(request.cpus, "CPU"), amount(cpus, "CPU")};
+}
+
 // Those that are `left` of the nodes that would suit the job but for the restriction.
 std::vector<NodeSpec> otherwise_suitable(std::span<const NodeSpec> left,
                                          std::span<const Candidate> suitable) {
@@ -129,10 +153,17 @@ bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const R
     return !lack_in_total(nodes, needs, request);
 }
 
+bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const Request& request,
+                const Restriction& restriction) {
+    return could_hold(restricted(nodes, restriction), needs, request) &&
+           !lack_with_its_gpus(nodes, request, restriction);
+}
+
 Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& needs,
                             const Request& request, const Restriction& restriction) {
     const auto left = restricted(nodes, restriction);
     auto lack = lack_in_total(left, needs, request);
+    if (!lack) lack = lack_with_its_gpus(nodes, request, restriction);
     const bool loses_required = usable_required(left, needs) < usable_required(nodes, needs);
     // What is too large anyway, Slurm judges.
     if ((!lack && !loses_required) || !could_hold(nodes, needs, request)) return {};
@@ -149,7 +180,9 @@ Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& ne
     }
     return failure(fmt::format("the job needs {}, but {} it can have at most {}; ask for less{}",
                                lack->asked, where, lack->offered,
-                               restriction.allowed ? ", or name more nodes" : ""));
+                               restriction.allowed               ? ", or name more nodes"
+                               : restriction.gpus.wishes.empty() ? ""
+                                                                 : ", or for more GPUs"));
 }
 
 }  // namespace espalier

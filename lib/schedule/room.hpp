@@ -11,6 +11,8 @@ std::vector<Candidate> idle_candidates(std::span<const NodeSpec> nodes, const No
 
 // Whatever their switches.
 bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const Request& request);
+bool could_hold(std::span<const NodeSpec> nodes, const NodeNeeds& needs, const Request& request,
+                const Restriction& restriction);
 
 // Fails if the nodes could hold the job, but not under the restriction.
 Result<void> check_pool_fit(std::span<const NodeSpec> nodes, const NodeNeeds& needs,

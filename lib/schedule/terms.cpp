@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "job/options.hpp"
 
 namespace espalier {
@@ -51,13 +52,45 @@ bool Terms::may_be_member() const {
 tl::expected<Membership, std::string> Terms::membership(const JobSpec& job,
                                                         std::string_view qos) const {
     if (!may_be_member()) return Membership{};
-    return find_membership(cluster().policy.pools, cluster().plan(),
-                           {.partition = partition_,
-                            .qos = qos,
-                            .account = job.account,
-                            .user = job.user,
-                            .gres = gres_kinds_in(job.gres),
-                            .named_pool = record().core_pool});
+    return find_membership(cluster().policy.pools, cluster().plan(), traits_of(job, qos));
+}
+
+JobTraits Terms::traits_of(const JobSpec& job, std::string_view qos) const {
+    return {.partition = partition_,
+            .qos = qos,
+            .account = job.account,
+            .user = job.user,
+            .gres = gres_names_in(job.gres),
+            .named_pool = record().core_pool};
+}
+
+PoolSet Terms::gpu_pools(const JobSpec& job, Membership pool) const {
+    const auto& pools = cluster().policy.pools;
+    PoolSet found;
+    if (!pool || pools[*pool].confine || !cluster().has_gpu_shares()) return found;
+    for (const auto qos : split(job.qos, ','))
+        found |= gpu_pools_of(pools, cluster().plan(), traits_of(job, qos));
+    return found;
+}
+
+// A job that takes all that it sees would take the whole pool, however little it needs.
+PoolSet Terms::lenders(const JobSpec& job, const Side& side) const {
+    const auto& pools = cluster().policy.pools;
+    PoolSet found;
+    if (!cluster().has_loans() || side.all_cores || is_confined(pools, side) ||
+        (side.all_memory && cluster().partition(partition_).counts_memory)) {
+        return found;
+    }
+    Borrower borrower{.partition = partition_, .qos = "", .time_limit = {}};
+    if (job.minutes != unlimited) borrower.time_limit = std::chrono::minutes(job.minutes);
+    for (std::size_t at = 0; at < pools.size(); ++at) {
+        if (side.pool == at || side.gpu_pools[at]) continue;
+        found[at] = std::ranges::any_of(split(job.qos, ','), [&](std::string_view qos) {
+            borrower.qos = qos;
+            return may_borrow(pools[at], borrower, cluster().preemption());
+        });
+    }
+    return found;
 }
 
 bool Terms::must_yield() const {
@@ -77,7 +110,20 @@ Side Terms::side(const JobSpec& job, Membership pool, Claim claim) const {
             .all_cores = takes_all_cores(job, claim),
             .all_memory = claim == Claim::whole_nodes || job.all_memory,
             .strict = record().whole_nodes.value_or(WholeNodes{}).strict,
-            .keeps_to_pool = claim == Claim::inside_pool};
+            .keeps_to_pool = claim == Claim::inside_pool,
+            .gpu_pools = gpu_pools(job, pool)};
+}
+
+Side Terms::side_while_running(const JobSpec& job) const {
+    const auto& pools = cluster().policy.pools;
+    const auto pool = membership(job, job.qos).value_or(std::nullopt);
+    Side side{.pool = pool, .gpu_pools = gpu_pools(job, pool)};
+    for (std::size_t at = 0; at < pools.size(); ++at) {
+        const auto& lend = pools[at].lend;
+        side.lenders[at] =
+            lend && pool != at && !side.gpu_pools[at] && is_named_by(*lend, partition_, job.qos);
+    }
+    return side;
 }
 
 Placer Terms::placer(const JobSpec& job, Claim claim) const {

@@ -55,13 +55,20 @@ public:
 
     // By its own wish or the partition's.
     bool is_exclusive(const JobSpec& job) const;
-    Side side(const JobSpec& job, Membership pool, Claim claim) const;
+    Side side(const JobSpec& job, Membership pool, Claim claim) const;  // with no lenders
+    // Its time limit may have changed since it started, so all pools that name it count as lenders.
+    Side side_while_running(const JobSpec& job) const;
+
+    // The pools that may lend to a job on this side. One that gives no time limit counts as short.
+    PoolSet lenders(const JobSpec& job, const Side& side) const;
 
     Placer placer(const JobSpec& job, Claim claim) const;
     SolverOptions solver_options(unsigned max_level) const;
 
 private:
     bool takes_all_cores(const JobSpec& job, Claim claim) const;
+    JobTraits traits_of(const JobSpec& job, std::string_view qos) const;
+    PoolSet gpu_pools(const JobSpec& job, Membership pool) const;
 
     const Cluster* cluster_;
     const JobRecord* record_;

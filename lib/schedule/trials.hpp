@@ -34,6 +34,7 @@ struct Trial {
     bool on_nodes_in_service = false;  // all that the job could use, not just those offered
     bool without_preference = false;   // as if the job had no --prefer
     bool only_of_the_present = false;  // it does not wait for running jobs to end
+    bool borrows = false;              // it may have what pools lend it
     unsigned alternative = 0;          // of a constraint "[a|b]", from 1; 0: the one being tried
 
     // Two ways to save time on a result that the caller would not use. Above this level any nodes

@@ -147,7 +147,20 @@ static inline const char* esp_gres_per_job(const char* listed, uint16_t tasks_pe
     return !listed && given16(tasks_per_gpu) ? "gres:gpu" : text_or_empty(listed);
 }
 
+// Every node has a list of GRES, but most have none of any, and to look takes the list's lock.
+static inline bool esp_has_gres(const node_record_t* node) {
+    return node->gres_list && (node->gres || (node->config_ptr && node->config_ptr->gres));
+}
+
+static inline bool esp_is_gpu(const gres_state_t* gres) {
+    return gres->gres_name && strcmp(gres->gres_name, "gpu") == 0;
+}
+
 // Shared by the files of this folder.
+const gres_state_t* esp_find_gpus(esp_list* gres);          // the first, or null
+gres_node_state_t* esp_gpus_of(const node_record_t* node);  // or null
+uint64_t esp_default_per_gpu(const part_record_t* partition, uint16_t type);
+uint32_t esp_idle_gpus(const node_record_t* node);
 bool esp_choice_is_dictated(const part_record_t* partition, uint64_t job_flags, bool contiguous,
                             uint32_t distribution, bool wants_switches, uint32_t cpus);
 const char* esp_environment_get(char* const* entries, uint32_t count, const char* name);

@@ -34,6 +34,11 @@ static inline uint16_t esp_parameters_in_force(uint16_t cluster, uint16_t partit
     return (cluster & ~(CR_SOCKET | CR_CORE | CR_MEMORY)) | partition;
 }
 
+// Whether preemption frees all that a job of a partition or QOS holds; `own` is NO_VAL16 if unset.
+static inline bool esp_gives_way(uint16_t cluster, uint16_t own) {
+    return ((own != NO_VAL16 ? own : cluster) & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE)) != 0;
+}
+
 // ESP_JOB_ARGUMENT is for slurm_load_job() and slurm_notify_job(). From 26.05 a job that gives only
 // its tasks is recorded as a range of nodes, with a flag.
 #if ESP_SINCE(26, 5)

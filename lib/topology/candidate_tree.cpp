@@ -46,12 +46,16 @@ void CandidateTree::Load::add(const Load& other) {
     most_cpus = std::max(most_cpus, other.most_cpus);
     least_gpus = std::min(least_gpus, other.least_gpus);
     free_cpus += other.free_cpus;
+    idle_gpus += other.idle_gpus;
     required += other.required;
 }
 
 CandidateTree::CandidateTree(const Fabric& fabric, std::span<const Candidate> candidates,
-                             unsigned max_level, bool weights_first)
-    : fabric_(&fabric), weights_first_(weights_first), loads_(fabric.switches().size()) {
+                             unsigned max_level, bool weights_first, bool gpus_first)
+    : fabric_(&fabric),
+      weights_first_(weights_first),
+      gpus_first_(gpus_first),
+      loads_(fabric.switches().size()) {
     // Candidates usually come in order.
     if (!candidates.empty()) by_node_.resize(index_of(candidates.back().node) + 1);
     std::set<std::uint64_t> grades;
@@ -86,6 +90,7 @@ CandidateTree::Load CandidateTree::load_of(const Switch& top) const {
         const auto* node = candidate(id);
         if (node == nullptr) continue;
         load.free_cpus += node->free_cpus;
+        load.idle_gpus += node->idle_gpus;
         load.required += node->required ? 1 : 0;
         if (is_optional(*node)) {
             load.add({.supply = {.nodes = 1, .cpus = node->cpus, .gpus = node->gpus},

@@ -16,7 +16,7 @@ public:
     // A node's grade is its tier and then, if weights come first, its weight. Nodes of a higher
     // grade are used only if the job does not fit without.
     CandidateTree(const Fabric& fabric, std::span<const Candidate> candidates, unsigned max_level,
-                  bool weights_first);
+                  bool weights_first, bool gpus_first = false);
 
     const Fabric& fabric() const { return *fabric_; }
     const Nodes& required() const { return required_; }
@@ -35,7 +35,13 @@ public:
     // The switches within the span that hold every required node, lowest first.
     const std::vector<SwitchId>& tops() const { return tops_; }
 
-    std::uint64_t free_cpus(SwitchId id) const { return loads_[index_of(id)].free_cpus; }
+    // What is free under a switch, as a number to compare and to add up: its CPUs, or with
+    // `gpus_first` its GPUs and then its CPUs.
+    std::uint64_t room(SwitchId id) const {
+        const auto& load = loads_[index_of(id)];
+        return load.free_cpus + (gpus_first_ ? load.idle_gpus << 36 : 0);
+    }
+    bool has_idle_gpus(SwitchId id) const { return loads_[index_of(id)].idle_gpus > 0; }
     bool holds_required(SwitchId id) const { return loads_[index_of(id)].required > 0; }
 
     // What the `max_nodes` optional nodes with the most CPUs under a switch offer.
@@ -54,6 +60,7 @@ private:
         std::uint32_t most_cpus = 0;
         std::uint32_t least_gpus = unlimited;
         std::uint64_t free_cpus = 0;
+        std::uint64_t idle_gpus = 0;
         std::size_t required = 0;
 
         void add(const Load& other);
@@ -73,6 +80,7 @@ private:
 
     const Fabric* fabric_;
     bool weights_first_;
+    bool gpus_first_;
     Nodes by_node_;  // null for a node that is no candidate
     Nodes required_;
     std::uint32_t lowest_weight_ = unlimited;

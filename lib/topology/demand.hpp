@@ -61,7 +61,9 @@ struct Cost {
     std::uint32_t cores = 0;
     std::uint32_t nodes = 0;
     std::uint32_t reluctant_nodes = 0;  // those above tier 0
-    std::uint64_t free_cpus = 0;        // under the switches used
+    // A job without GPUs thus leaves the cores beside them free, and one with GPUs fills up nodes.
+    std::uint32_t idle_gpus = 0;
+    std::uint64_t room = 0;  // under the switches used, as CandidateTree::room() has it
 
     auto operator<=>(const Cost&) const = default;
 
@@ -71,7 +73,8 @@ struct Cost {
         cores += other.cores;
         nodes += other.nodes;
         reluctant_nodes += other.reluctant_nodes;
-        free_cpus += other.free_cpus;
+        idle_gpus += other.idle_gpus;
+        room += other.room;
         return *this;
     }
 };
@@ -86,7 +89,8 @@ struct Pricing {
                 .spare_gpus = exclusive ? node.spare_gpus : 0,
                 .cores = exclusive ? node.cores : 0,
                 .nodes = 1,
-                .reluctant_nodes = node.tier > 0 ? 1U : 0U};
+                .reluctant_nodes = node.tier > 0 ? 1U : 0U,
+                .idle_gpus = node.idle_gpus};
     }
 };
 

@@ -148,7 +148,8 @@ std::optional<Candidate> idle_candidate(const NodeSpec& node, const NodeNeeds& n
                      .weight = node.weight,
                      .cores = cores,
                      .free_cpus = node.cpus,
-                     .idle = true};
+                     .idle = true,
+                     .idle_gpus = node.gpus};
 }
 
 std::uint32_t gpus_in(std::string_view resources) {
@@ -180,6 +181,17 @@ std::vector<std::string> gres_kinds_in(std::string_view resources) {
         if (entry.count > 0) kinds.emplace_back(entry.kind);
     }
     return kinds;
+}
+
+std::vector<std::string> gres_names_in(std::string_view resources) {
+    std::vector<std::string> names;
+    for (const auto& entry : gres_entries(resources)) {
+        if (entry.count == 0) continue;
+        auto& name = names.emplace_back(entry.kind);
+        if (!entry.type.empty()) name += ':';
+        for (const unsigned char each : entry.type) name += static_cast<char>(std::tolower(each));
+    }
+    return names;
 }
 
 }  // namespace espalier

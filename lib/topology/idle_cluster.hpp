@@ -60,4 +60,7 @@ NodeNeeds with_gpu_terms(NodeNeeds needs, std::span<const std::string_view> list
 // The kinds in such a list, but for those of which it has none.
 std::vector<std::string> gres_kinds_in(std::string_view resources);
 
+// Likewise, each with its type in lower case if it has one: "gpu:a100", "nic".
+std::vector<std::string> gres_names_in(std::string_view resources);
+
 }  // namespace espalier

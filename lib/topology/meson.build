@@ -8,6 +8,6 @@ topology_lib = shared_library('espalier-topology',
   # The search's inner loops want vectorising, which -O2 does not do for them.
   cpp_args: ['-ftree-vectorize'],
   version: meson.project_version(),
-  soversion: 0,
+  soversion: 1,
   install: true)
 topology_dep = declare_dependency(link_with: topology_lib, include_directories: lib_include)

@@ -48,7 +48,8 @@ Cost times(const Cost& cost, std::uint32_t count) {
             .cores = cost.cores * count,
             .nodes = cost.nodes * count,
             .reluctant_nodes = cost.reluctant_nodes * count,
-            .free_cpus = cost.free_cpus * count};
+            .idle_gpus = cost.idle_gpus * count,
+            .room = cost.room * count};
 }
 
 class NodeSearch {

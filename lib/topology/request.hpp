@@ -25,6 +25,7 @@ struct Request {
     std::uint32_t cpus = 0;
     std::uint32_t gpus = 0;
     bool exclusive = false;
+    bool uses_gpus = false;  // in any way, also where `gpus` is 0 since it asks for them by node
 };
 
 // A node that meets the job's per-node demands (memory, tasks and GPUs per node, features).
@@ -45,6 +46,7 @@ struct Candidate {
     // For breaking ties.
     std::uint32_t free_cpus = 0;
     bool idle = false;
+    std::uint32_t idle_gpus = 0;  // of any type, whether or not the job could use them
 };
 
 }  // namespace espalier

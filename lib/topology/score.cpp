@@ -118,9 +118,9 @@ Score tie_breaks_of(SwitchId top, const CandidateTree& tree) {
     Score score;
     score.top = top;
     const auto above = tree.fabric().ancestors(top);
-    score.free_cpus.reserve(above.size() + 1);
-    score.free_cpus.push_back(tree.free_cpus(top));
-    for (const auto id : above) score.free_cpus.push_back(tree.free_cpus(id));
+    score.room.reserve(above.size() + 1);
+    score.room.push_back(tree.room(top));
+    for (const auto id : above) score.room.push_back(tree.room(id));
     return score;
 }
 
@@ -156,6 +156,8 @@ Score least_score(SwitchId top, const CandidateTree& tree, const Demand& demand,
         score.cost.cores = sum_of_least(count, nodes, [](auto* node) { return node->cores; });
     }
     score.cost.nodes = count;
+    if (tree.has_idle_gpus(top))
+        score.cost.idle_gpus = sum_of_least(count, nodes, [](auto* n) { return n->idle_gpus; });
     if (score.switches.empty()) score.idle_nodes = fewest_idle(nodes, count, demand.cpus);
     return score;
 }

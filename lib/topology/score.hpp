@@ -12,7 +12,7 @@ struct Score {
     std::size_t idle_nodes = 0;  // counted only for a job that fits one leaf
     // Under the switch and each above it. The job goes where least is free, so that large free
     // subtrees stay whole.
-    std::vector<std::uint64_t> free_cpus;
+    std::vector<std::uint64_t> room;
     SwitchId top{};
 
     auto operator<=>(const Score&) const = default;

@@ -54,7 +54,7 @@ std::optional<Placement> best_under_any(const std::vector<SwitchId>& tops,
         hopes.push_back(
             tops.size() > 1
                 ? least_score(top, tree, demand, price)
-                : Score{.switches = {}, .cost = {}, .idle_nodes = 0, .free_cpus = {}, .top = top});
+                : Score{.switches = {}, .cost = {}, .idle_nodes = 0, .room = {}, .top = top});
     }
     std::ranges::make_heap(hopes, std::greater{});
     SubtreeSearch search(tree, demand, price, options);
@@ -81,7 +81,8 @@ std::optional<Placement> best_under_any(const std::vector<SwitchId>& tops,
 std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> candidates,
                                const Request& request, const SolverOptions& options) {
     if (candidates.empty() || std::max(request.cpus, request.gpus) > max_gain) return std::nullopt;
-    CandidateTree tree(fabric, candidates, options.max_level, options.weights_first);
+    CandidateTree tree(fabric, candidates, options.max_level, options.weights_first,
+                       request.uses_gpus || request.gpus > 0);
     auto demand = demand_beyond(tree.required(), request);
     if (demand.min_nodes > demand.max_nodes || !tree.fits(demand)) return std::nullopt;
     if (options.range_stays_light && request.count == Request::Count::most)

@@ -39,7 +39,8 @@ struct Placement {
 //   3. the sum of each node's weight less the lowest among the candidates,
 //   4. for an exclusive job, the spare GPUs and then the cores it takes,
 //   5. the number of nodes.
-// Ties go to the tightest fit. Unset if no switch within the span can hold the job.
+// Ties go to the fewest idle GPUs on its nodes, and then to the tightest fit. Unset if no switch
+// within the span can hold the job.
 std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> candidates,
                                const Request& request, const SolverOptions& options = {});
 

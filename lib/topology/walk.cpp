@@ -67,7 +67,7 @@ private:
         junction.level = tree_.fabric()[id].level;
         junction.end = static_cast<std::uint32_t>(walk_.size());
         junction.skip_to = required ? Junction::must_enter : junction.end;
-        junction.cost.free_cpus = tree_.free_cpus(id);
+        junction.cost.room = tree_.room(id);
         return true;
     }
 

@@ -4,14 +4,20 @@
 #include <array>
 #include <utility>
 
+#include "controller/current_cluster.hpp"
 #include "controller/slurm_job.hpp"
+#include "controller/waiting_members.hpp"
 #include "slurm/controller/job.h"
 
 namespace espalier::controller {
 namespace {
 
 struct Caches {
-    std::optional<Ledger> ledger;
+    std::uint64_t generation = 0;  // of the cluster
+    std::optional<Occupancy> occupancy;
+    // Jobs that it lacks. Slurm tells of a start before it has booked the job's GPUs.
+    std::set<std::uint32_t> started;
+    std::optional<WaitingMembers> waiting;
     std::optional<ClosedJobs> closed;
     AllowedNodesCache allowed_nodes;
     Groundwork groundwork;
@@ -21,30 +27,12 @@ struct Caches {
 Caches& caches() {
     alignas(Caches) static std::array<std::byte, sizeof(Caches)> room;
     static auto* const instance = new (room.data()) Caches;
-    return *instance;
-}
-
-std::vector<Ledger::Holding> holdings_of(const esp_job* handle) {
-    std::vector<esp_holding> held(esp_job_holdings(handle, nullptr, 0));
-    esp_job_holdings(handle, held.data(), held.size());
-    std::vector<Ledger::Holding> holdings;
-    for (const auto& each : held) {
-        auto& cores = holdings
-                          .emplace_back(Ledger::Holding{
-                              .node = NodeId{each.node}, .memory_mb = each.memory_mb, .cores = {}})
-                          .cores;
-        for (std::uint32_t core = 0; core < each.node_cores; ++core) {
-            if (esp_job_holds_core(handle, &each, core)) cores.push_back(core);
-        }
+    // A submission may replace the cluster, and has not the locks to clear these.
+    if (const auto current = cluster_generation(); instance->generation != current) {
+        *instance = {};
+        instance->generation = current;
     }
-    return holdings;
-}
-
-void charge(Ledger& ledger, esp_job* handle, const Cluster& cluster) {
-    const auto pool = SlurmJob(handle, cluster).membership().value_or(std::nullopt);
-    if (pool)
-        ledger.charge(esp_job_id(handle), *pool, cluster.policy.pools[*pool].confine,
-                      holdings_of(handle), cluster.plan());
+    return *instance;
 }
 
 void add_if_closed(ClosedJobs& closed, esp_job* handle, const Cluster& cluster) {
@@ -57,14 +45,30 @@ void add_if_closed(ClosedJobs& closed, esp_job* handle, const Cluster& cluster) 
 
 }  // namespace
 
-const Ledger& pool_ledger(const Cluster& cluster) {
-    auto& kept = caches().ledger;
-    if (kept) return *kept;
-    Ledger ledger;
-    for (auto* handle : all_jobs()) {
-        if (esp_job_holds_resources(handle)) charge(ledger, handle, cluster);
+const Occupancy& occupancy(const Cluster& cluster) {
+    auto& kept = caches().occupancy;
+    const auto started = std::exchange(caches().started, {});
+    if (!kept) return kept.emplace(cluster);
+    if (started.empty()) return *kept;
+    // Taken out first, so that a failure leaves no cache rather than a wrong one.
+    auto held = std::move(*kept);
+    kept.reset();
+    for (const auto id : started) {
+        auto* const handle = esp_job_with_id(id);
+        if (handle != nullptr && esp_job_holds_resources(handle)) held.add(handle, cluster);
     }
-    return kept.emplace(std::move(ledger));
+    return kept.emplace(std::move(held));
+}
+
+const WantedShares& wanted_shares(const Cluster& cluster) {
+    auto& kept = caches().waiting;
+    if (kept && kept->second == std::time(nullptr)) return kept->wanted;
+    return kept.emplace(find_waiting_members(cluster)).wanted;
+}
+
+void cache_test_of_member(std::uint32_t job) noexcept {
+    auto& kept = caches().waiting;
+    if (kept && !kept->jobs.contains(job)) kept.reset();
 }
 
 const ClosedJobs& closed_jobs(const Cluster& cluster) {
@@ -88,18 +92,23 @@ void drop_groundwork() noexcept {
 
 void cache_start(esp_job* handle, const Cluster& cluster) {
     drop_groundwork();
+    esp_forget_idle_gpus(handle);
     // Taken out first, so that a failure leaves no cache rather than a wrong one.
-    auto ledger = std::exchange(caches().ledger, std::nullopt);
+    auto held = std::exchange(caches().occupancy, std::nullopt);
     auto closed = std::exchange(caches().closed, std::nullopt);
-    if (ledger) charge(*ledger, handle, cluster);
+    if (held) caches().started.insert(esp_job_id(handle));
     if (closed) add_if_closed(*closed, handle, cluster);
     caches().closed = std::move(closed);
-    caches().ledger = std::move(ledger);
+    caches().occupancy = std::move(held);
+    if (auto& waiting = caches().waiting; waiting && waiting->jobs.contains(esp_job_id(handle)))
+        waiting.reset();
 }
 
 void cache_end(const esp_job* handle) {
     drop_groundwork();
-    if (auto& ledger = caches().ledger) ledger->release(esp_job_id(handle));
+    esp_forget_idle_gpus(handle);
+    caches().started.erase(esp_job_id(handle));
+    if (auto& held = caches().occupancy) held->remove(esp_job_id(handle));
     if (auto& closed = caches().closed) {
         closed->all.erase(esp_job_id(handle));
         closed->with_idle_cores.erase(esp_job_id(handle));
@@ -112,6 +121,7 @@ AllowedNodes allowed_nodes(const Terms& terms) {
 
 void clear_caches() noexcept {
     caches() = {};
+    esp_forget_idle_gpus(nullptr);
 }
 
 }  // namespace espalier::controller

@@ -4,8 +4,9 @@
 #include <set>
 
 #include "controller/groundwork.hpp"
-#include "reserve/ledger.hpp"
+#include "controller/occupancy.hpp"
 #include "schedule/restriction.hpp"
+#include "schedule/wanted_shares.hpp"
 #include "slurm/handles.h"
 
 // What Espalier remembers from one call to the next. All of it can be worked out again from Slurm's
@@ -13,7 +14,11 @@
 
 namespace espalier::controller {
 
-const Ledger& pool_ledger(const Cluster& cluster);
+const Occupancy& occupancy(const Cluster& cluster);
+
+const WantedShares& wanted_shares(const Cluster& cluster);
+// Slurm tests every job as it is submitted, and as soon as it may start.
+void cache_test_of_member(std::uint32_t job) noexcept;
 
 // Running jobs whose nodes Espalier keeps closed to their own side.
 struct ClosedJobs {

@@ -56,6 +56,7 @@ bool esp_on_job_test(esp_job_test* test) {
     bool promised = true;
     const bool finished = guarded("the test of a job", [&] {
         follow_moved_nodes();
+        follow_registered_gpus();
         const auto cluster = current_cluster();
         if (!cluster || cluster->policy.mode == Mode::off) return;
         promised = cluster->is_active();  // until the job's terms have been read

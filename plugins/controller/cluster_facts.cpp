@@ -7,8 +7,11 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "reserve/side.hpp"
+#include "schedule/node_gres.hpp"
 #include "slurm/controller/cluster.h"
 #include "slurm/controller/gpu_cores.h"
+#include "slurm/controller/gpus.h"
 #include "slurm/controller/memory_facts.h"
 #include "slurm/controller/topologies.h"
 
@@ -37,7 +40,14 @@ Machine read_machine(std::uint32_t number) {
     machine.cores_per_socket = node.cores_per_socket;
     machine.threads_per_core = node.threads_per_core;
     machine.memory_mb = node.usable_memory_mb;
-    machine.gres = gres_kinds_in(node.gres);
+    set_gres(machine, node.gres);
+    std::array<esp_gpu, most_owning_gpus> gpus;
+    const auto known = std::span(gpus).first(esp_node_gpu_list(number, gpus.data(), gpus.size()));
+    if (!known.empty()) machine.gpus.clear();
+    for (const auto& gpu : known) {
+        machine.gpus.push_back(
+            {.type = lowercase(gpu.type), .near = {.first = gpu.first_core, .end = gpu.end_core}});
+    }
     std::vector<std::uint32_t> cores(node.sockets * node.cores_per_socket);
     machine.specialised_cores.assign(
         cores.begin(), cores.begin() + esp_node_specialised_cores(number, cores.data()));
@@ -69,6 +79,10 @@ std::vector<NodeId> known_nodes_in(const std::string& list) {
 std::optional<std::uint32_t> user_id(const std::string& name) {
     std::uint32_t id = 0;
     return esp_user_id(name.c_str(), &id) ? std::optional(id) : std::nullopt;
+}
+
+bool qos_preempts(std::string_view preemptor, std::string_view victim) {
+    return esp_qos_preempts(std::string(preemptor).c_str(), std::string(victim).c_str());
 }
 
 Inventory read_inventory(const std::filesystem::path& policy_folder) {
@@ -124,7 +138,8 @@ Partition read_partition(const esp_partition* partition) {
             .is_exclusive = esp_partition_is_exclusive(partition),
             .forces_sharing = esp_partition_forces_sharing(partition),
             .counts_memory = esp_partition_counts_memory(partition),
-            .allocates_sockets = esp_partition_allocates_sockets(partition)};
+            .allocates_sockets = esp_partition_allocates_sockets(partition),
+            .gives_way = esp_partition_gives_way(partition)};
 }
 
 Topology read_topology(std::size_t number) {
@@ -157,7 +172,9 @@ ClusterFacts read_cluster_facts(const std::filesystem::path& policy_folder, Memo
                        .nodes_may_join = esp_nodes_may_join(),
                        .min_priority_to_reserve = settings.min_priority_to_reserve,
                        .priorities_are_flat = settings.priorities_are_flat,
-                       .range_stays_light = esp_range_stays_light()};
+                       .range_stays_light = esp_range_stays_light(),
+                       .preempt_type = settings.preempt_type,
+                       .qos_preempts = qos_preempts};
     for (const auto* partition : partitions())
         facts.partitions[esp_partition_name(partition)] = read_partition(partition);
     for (std::size_t at = 0; at < esp_topology_count(); ++at)

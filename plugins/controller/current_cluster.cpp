@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <climits>
 #include <mutex>
 
@@ -10,6 +11,7 @@
 #include "controller/log.hpp"
 #include "policy/policy_store.hpp"
 #include "slurm/controller/gpu_cores.h"
+#include "slurm/controller/gpus.h"
 #include "slurm/controller/topologies.h"
 
 namespace espalier::controller {
@@ -18,12 +20,15 @@ namespace {
 struct Current {
     std::shared_ptr<const Cluster> cluster;
     std::shared_ptr<const esp_gpu_cores_snapshot> gpu_cores;  // null where no pool depends on them
+    std::shared_ptr<esp_gpu_snapshot> gpus;                   // likewise
 };
 
 struct Holder {
     std::mutex mutex;
     Current current;
 };
+
+std::atomic<std::uint64_t> generation;
 
 // Never destroyed: slurmctld may call exit() while other threads are at work.
 Holder& holder() {
@@ -57,12 +62,15 @@ std::shared_ptr<const Cluster> install(ClusterFacts facts, const Policy& policy,
     Current next;
     if (!policy.pools.empty() && !facts.gpu_cores.empty())
         next.gpu_cores.reset(esp_gpu_cores_take_snapshot(), esp_gpu_cores_free_snapshot);
+    if (std::ranges::any_of(policy.pools, [](const PoolSpec& pool) { return !pool.gres.empty(); }))
+        next.gpus.reset(esp_gpus_take_snapshot(), esp_gpus_free_snapshot);
     next.cluster = std::make_shared<const Cluster>(std::move(facts), policy);
     for (const auto& complaint : next.cluster->complaints()) {
         if (std::ranges::count(logged, complaint) == 0) log(ESP_LOG_ERROR, "{}", complaint);
     }
     const std::lock_guard lock(holder().mutex);
     holder().current = next;
+    ++generation;
     return next.cluster;
 }
 
@@ -81,6 +89,10 @@ const char* describe(Mode mode) {
 
 std::shared_ptr<const Cluster> current_cluster() {
     return current().cluster;
+}
+
+std::uint64_t cluster_generation() noexcept {
+    return generation;
 }
 
 bool reload_policy() {
@@ -117,6 +129,11 @@ void follow_moved_nodes() {
     const auto gpu_cores = current().gpu_cores;
     if (esp_nodes_have_moved() || (gpu_cores && esp_gpu_cores_have_changed(gpu_cores.get())))
         refresh_cluster();
+}
+
+void follow_registered_gpus() {
+    const auto gpus = current().gpus;
+    if (gpus && esp_gpus_have_changed(gpus.get())) refresh_cluster();
 }
 
 }  // namespace espalier::controller

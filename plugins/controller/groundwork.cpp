@@ -61,8 +61,8 @@ std::span<const Departure> Groundwork::timeline() {
     return timeline_.emplace(timeline_of(std::move(running)));
 }
 
-std::optional<JobProspect>& Groundwork::prospect(Claim claim, bool preempts) {
-    return prospects_[{claim, preempts}];
+std::optional<JobProspect>& Groundwork::prospect(const Trial& trial, bool preempts) {
+    return prospects_[{trial.claim, trial.borrows, trial.only_of_the_present, preempts}];
 }
 
 std::optional<Outcome> Groundwork::repeat(esp_job_test* test, const Trial& trial) const {

@@ -31,7 +31,7 @@ public:
     void begin(const esp_job_test* test);
 
     std::span<const Departure> timeline();
-    std::optional<JobProspect>& prospect(Claim claim, bool preempts);
+    std::optional<JobProspect>& prospect(const Trial& trial, bool preempts);
 
     // Unset if the trial has not been run on the same terms. If it may be the answer to the test,
     // its result is put back into Slurm's hands.
@@ -50,7 +50,8 @@ private:
     std::optional<std::vector<Departure>> timeline_;
 
     esp_test_subject subject_{};
-    std::map<std::pair<Claim, bool>, std::optional<JobProspect>> prospects_;
+    // By all that makes one trial's view differ from another's.
+    std::map<std::tuple<Claim, bool, bool, bool>, std::optional<JobProspect>> prospects_;
 
     esp_test_terms terms_{};
     std::vector<std::uint64_t> offered_;

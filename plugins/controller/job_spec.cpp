@@ -40,9 +40,14 @@ JobSpec spec_of(const esp_submitted_job& job) {
             .cpus_per_gpu = std::max(for_each_gpu(job.cpus_per_gres), job.default_cpus_per_gpu),
             .memory_mb_per_gpu = std::max<std::uint64_t>(for_each_gpu(job.memory_per_gres),
                                                          job.default_memory_mb_per_gpu),
+            .binds_gpus = job.binds_gpus,
             .constraint = job.constraint,
             .required = node_list(job.required),
-            .excluded = node_list(job.excluded)};
+            .excluded = node_list(job.excluded),
+            .minutes = job.minutes,
+            .tasks_per_socket = job.tasks_per_socket,
+            .tasks_per_gpu = job.tasks_per_gpu,
+            .sockets_per_node = job.sockets_per_node};
 }
 
 JobSpec spec_in(esp_submission* submission, const esp_partition* partition, const Terms& terms) {
@@ -76,6 +81,18 @@ JobSpec traits_of(const esp_job* job) {
 
 JobSpec size_of(const esp_job* job) {
     return spec_of(esp_job_read_request(job));
+}
+
+JobSpec whole_spec_of(const esp_job* job) {
+    auto spec = size_of(job);
+    auto traits = traits_of(job);
+    spec.user = traits.user;
+    spec.qos = std::move(traits.qos);
+    spec.account = std::move(traits.account);
+    spec.all_memory = traits.all_memory;
+    spec.exclusive = traits.exclusive;
+    spec.specialises_cores = traits.specialises_cores;
+    return spec;
 }
 
 Applicant applicant_of(esp_submission* submission) {

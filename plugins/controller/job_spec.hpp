@@ -15,6 +15,7 @@ JobSpec traits_of(const esp_job* job);
 
 // The rest: the size of a queued job, with the defaults of the partition being tried.
 JobSpec size_of(const esp_job* job);
+JobSpec whole_spec_of(const esp_job* job);  // both
 
 // It points into the submission.
 Applicant applicant_of(esp_submission* submission);

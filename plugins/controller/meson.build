@@ -1,9 +1,10 @@
 # Opened only inside slurmctld, which provides the symbols that it leaves undefined.
 controller_lib = shared_library('espalier-controller',
   'admission.cpp', 'alarm.cpp', 'caches.cpp', 'callbacks.cpp', 'cluster_facts.cpp', 'comments.cpp',
-  'current_cluster.cpp', 'foresight.cpp', 'groundwork.cpp', 'housekeeping.cpp',
+  'current_cluster.cpp', 'foresight.cpp', 'gpu_picks.cpp', 'groundwork.cpp', 'housekeeping.cpp',
   'job_fields.cpp', 'job_spec.cpp', 'job_test.cpp',
-  'job_view.cpp', 'memory_watch.cpp', 'mpi_stack.cpp', 'narrowing.cpp', 'offers.cpp', 'shortlist.cpp',
+  'job_view.cpp', 'occupancy.cpp', 'waiting_members.cpp',
+  'memory_watch.cpp', 'mpi_stack.cpp', 'narrowing.cpp', 'offers.cpp', 'shortlist.cpp',
   'slurm_job.cpp', 'slurm_trials.cpp', 'start_log.cpp', 'task_fill.cpp', 'update.cpp',
   include_directories: plugin_include,
   cpp_pch: standard_headers,

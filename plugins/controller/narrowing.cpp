@@ -87,8 +87,8 @@ Foresight::Answer Narrowing::foresee(esp_job_test* test, const esp_trial& trial)
     const bool preempts =
         trial.question != ESP_START_EVER && trial.may_preempt && esp_test_can_preempt(test);
     if (trial.question == ESP_START_WHEN) {
-        return foresight.of_a_plan(groundwork_.prospect(settings_.trial.claim, preempts),
-                                   groundwork_, settings_.trial.latest_start);
+        return foresight.of_a_plan(groundwork_.prospect(settings_.trial, preempts), groundwork_,
+                                   settings_.trial.latest_start);
     }
     return preempts ? foresight.of_preemption() : foresight.of_the_present();
 }

@@ -12,7 +12,8 @@ Wants wants_of(const esp_request& asked) {
                         .count = count,
                         .cpus = asked.cpus,
                         .gpus = asked.gpus,
-                        .exclusive = asked.exclusive},
+                        .exclusive = asked.exclusive,
+                        .uses_gpus = asked.uses_gpus},
             .most_nodes = asked.most_nodes,
             .required_nodes = asked.required_nodes};
 }
@@ -27,7 +28,8 @@ NodeForecast forecast_of(const esp_candidate& node) {
                           .cores = node.cores,
                           .spare_gpus = node.spare_gpus,
                           .free_cpus = node.free_cpus,
-                          .idle = node.idle},
+                          .idle = node.idle,
+                          .idle_gpus = node.idle_gpus},
             .most_cpus = node.most_cpus,
             .most_gpus = node.most_gpus};
 }

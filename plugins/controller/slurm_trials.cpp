@@ -17,8 +17,10 @@ using Style = Narrowing::Style;
 // afresh when it starts. Past this bound a plan is still on the lowest level.
 constexpr std::uint64_t steps_for_a_plan = 20'000;
 
-JobSpec traits_in_test(const SlurmJob& job) {
-    auto traits = traits_of(job.handle());
+JobSpec traits_in_test(const esp_job_test* test, const SlurmJob& job) {
+    const bool size_matters = job.cluster().has_gpu_shares() || job.cluster().has_loans();
+    auto traits = size_matters ? whole_spec_of(job.handle()) : traits_of(job.handle());
+    traits.min_nodes = std::max(traits.min_nodes, esp_test_min_nodes(test));
     traits.layout_is_dictated = esp_job_choice_is_dictated(job.handle(), job.terms().has_span());
     return traits;
 }
@@ -46,7 +48,7 @@ SlurmTrials::SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership poo
     : test_(test),
       job_(job),
       groundwork_(groundwork),
-      traits_(traits_in_test(job)),
+      traits_(traits_in_test(test, job)),
       ways_(ways_for(job.terms(), {.min = esp_test_min_nodes(test),
                                    .wanted = esp_test_wanted_nodes(test),
                                    .max = esp_test_max_nodes(test)})),
@@ -61,12 +63,15 @@ SlurmTrials::SlurmTrials(esp_job_test* test, const SlurmJob& job, Membership poo
     ways_.may_keep_to_pool = pool && !is_confined(restriction_.pools, side) && !side.all_cores &&
                              (!closed_jobs_.empty() || esp_test_may_take_busy_cores(test) ||
                               esp_some_jobs_share_cores());
+    if (!job.cluster().has_loans()) return;
+    const auto shared = ways_.may_share_one_node ? Claim::one_shared_node : ways_.claim;
+    ways_.may_borrow = job.terms().lenders(traits_, job.terms().side(traits_, pool, shared)).any();
+    if (is_member_of_a_lender(restriction_.pools, side)) cache_test_of_member(job.id());
 }
 
 Outcome SlurmTrials::run(const Trial& trial) {
     if (const auto known = groundwork_.repeat(test_, trial)) return *known;
-    const auto outcome =
-        run(trial, view_for(trial.claim), placer_.is_espalier ? Style::solve : Style::confine);
+    const auto outcome = run_anew(trial);
     groundwork_.remember(test_, trial, outcome);
     return outcome;
 }
@@ -77,11 +82,41 @@ bool SlurmTrials::observe() {
     return run({.question = question}, nullptr, worth_it ? Style::observe : Style::confine).fits;
 }
 
-const esp_view* SlurmTrials::view_for(Claim claim) {
-    auto restriction = restriction_;
-    restriction.side = job_.terms().side(traits_, restriction_.side.pool, claim);
-    return views_.try_emplace(claim, job_.terms(), std::move(restriction), claim, closed_jobs_)
-        .first->second.get();
+Restriction SlurmTrials::restriction_for(const Trial& trial) const {
+    const auto& terms = job_.terms();
+    auto restriction = trial.claim == ways_.claim
+                           ? restriction_
+                           : restriction_of(terms, traits_, restriction_.side.pool, trial.claim,
+                                            restriction_.allowed);
+    return trial.borrows ? with_loans(std::move(restriction), terms, traits_) : restriction;
+}
+
+JobView::Details SlurmTrials::details_for(const Trial& trial, const GpuPicks* gpus) const {
+    const bool heeds_members = trial.borrows && trial.question != Question::start_ever;
+    return {.gpus = gpus, .wanted = heeds_members ? &wanted_shares(job_.cluster()) : nullptr};
+}
+
+Outcome SlurmTrials::run_anew(const Trial& trial) {
+    const auto& terms = job_.terms();
+    const auto style = placer_.is_espalier ? Style::solve : Style::confine;
+    const auto restriction = restriction_for(trial);
+    if (restriction.gpus.wishes.empty()) {
+        const std::tuple key(trial.claim, trial.borrows,
+                             trial.borrows && trial.question == Question::start_ever);
+        const auto view = views_.try_emplace(key, terms, restriction, trial.claim, closed_jobs_,
+                                             details_for(trial, nullptr));
+        return run(trial, view.first->second.get(), style);
+    }
+    const auto outcome =
+        run_within_gpu_shares(restriction.gpus, trial.question, [&](const GpuLimits& limits) {
+            const GpuPicks picks(test_, terms, restriction.gpus, trial, limits);
+            const JobView view(terms, restriction, trial.claim, closed_jobs_,
+                               details_for(trial, &picks));
+            return picks.result_of(test_, run(trial, view.get(), style));
+        });
+    // Slurm may have said yes to shares of GPUs that it did not give the job.
+    if (!outcome.fits && esp_test_has_succeeded(test_)) esp_test_fail(test_);
+    return outcome;
 }
 
 esp_trial SlurmTrials::in_slurms_terms(const Trial& trial, const esp_view* view) const {

@@ -23,10 +23,13 @@ public:
     bool observe();
 
     const Ways& ways() const { return ways_; }
-    const Restriction& restriction() const { return restriction_; }  // under the claim of ways()
+    // Under the claim of ways(), with what the job may borrow.
+    Restriction restriction() const { return with_loans(restriction_, job_.terms(), traits_); }
 
 private:
-    const esp_view* view_for(Claim claim);
+    Restriction restriction_for(const Trial& trial) const;
+    JobView::Details details_for(const Trial& trial, const GpuPicks* gpus) const;
+    Outcome run_anew(const Trial& trial);
     esp_trial in_slurms_terms(const Trial& trial, const esp_view* view) const;
     Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style,
                 bool is_second_try = false);
@@ -39,7 +42,8 @@ private:
     Restriction restriction_;
     Placer placer_;
     std::vector<std::uint32_t> closed_jobs_;
-    std::map<Claim, JobView> views_;
+    // By claim, and by whether it has loans, and those even that members want.
+    std::map<std::tuple<Claim, bool, bool>, JobView> views_;
 };
 
 Question question_of(const esp_job_test* test);

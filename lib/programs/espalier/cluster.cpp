@@ -7,6 +7,7 @@
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/inventory.hpp"
 #include "programs/espalier/switches.hpp"
+#include "schedule/node_gres.hpp"
 #include "slurm/client/api.h"
 
 namespace espalier::cli {
@@ -28,8 +29,8 @@ Machine machine_of(const node_info_t& node, const slurm_conf_t& settings) {
                     .cores_per_socket = at_least_one(node.cores),
                     .threads_per_core = at_least_one(node.threads),
                     .memory_mb = node.real_memory - std::min(node.real_memory, node.mem_spec_limit),
-                    .specialised_cores = {},
-                    .gres = gres_kinds_in(text_of(node.gres))};
+                    .specialised_cores = {}};
+    set_gres(machine, text_of(node.gres));
     specialise_cores(machine, text_of(node.cpu_spec_list), node.core_spec_cnt,
                      mentions(settings.sched_params, "spec_cores_first"));
     return machine;
@@ -107,6 +108,7 @@ Partition partition_of(const partition_info_t& partition, const slurm_conf_t& se
         .forces_sharing = (partition.max_share & SHARED_FORCE) != 0,
         .counts_memory = (unit & CR_MEMORY) != 0,
         .allocates_sockets = (unit & CR_SOCKET) != 0,
+        .gives_way = esp_gives_way(settings.preempt_mode, partition.preempt_mode),
         .prefers_least_loaded = (unit & CR_LLN) != 0 || (partition.flags & PART_FLAG_LLN) != 0,
         .jobs_per_core = std::max<std::uint32_t>(partition.max_share & ~SHARED_FORCE, 1),
         .state = state_of(partition),
@@ -220,6 +222,7 @@ Result<ClusterFacts> facts_of(const ClusterReport& report) {
         .gpu_cores = gpu_cores_of(*report.nodes),
         .memory = containment_of(*report.settings),
         .range_stays_light = esp_range_grows_lightly(),
+        .preempt_type = text_of(report.settings->preempt_type),
         .slurm = rules_of(*report.settings)};
     for (const auto& each : report.all_partitions())
         facts.partitions[text_of(each.name)] = partition_of(each, *report.settings);

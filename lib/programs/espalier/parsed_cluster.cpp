@@ -9,7 +9,8 @@
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/inventory.hpp"
 #include "programs/espalier/parsed_topologies.hpp"
-#include "schedule/prediction/gres_counts.hpp"
+#include "schedule/gres_counts.hpp"
+#include "schedule/node_gres.hpp"
 #include "slurm/client/api.h"
 
 namespace espalier::cli {
@@ -46,8 +47,8 @@ Machine machine_of(const ParserRecord& node, const ParserRecord& settings) {
                     .cores_per_socket = count_of(node, "cores"),
                     .threads_per_core = std::max(count_of(node, "tpc"), 1U),
                     .memory_mb = memory - std::min(node.number("mem_spec_limit"), memory),
-                    .specialised_cores = {},
-                    .gres = gres_kinds_in(node.text("gres"))};
+                    .specialised_cores = {}};
+    set_gres(machine, node.text("gres"));
     specialise_cores(machine, node.text("cpu_spec_list"), count_of(node, "core_spec_cnt"),
                      has_flag(settings.text("sched_params"), "spec_cores_first"));
     return machine;
@@ -124,6 +125,7 @@ Partition partition_of(const ParserRecord& partition, const ParserRecord& settin
             .forces_sharing = (sharing & SHARED_FORCE) != 0,
             .counts_memory = (units & CR_MEMORY) != 0,
             .allocates_sockets = (units & CR_SOCKET) != 0,
+            .gives_way = partition.number("gives_way") != 0,
             .prefers_least_loaded = (partition.number("flags") & PART_FLAG_LLN) != 0 ||
                                     ((cluster_units | partition.number("cr_type")) & CR_LLN) != 0,
             .jobs_per_core = std::max(sharing & ~SHARED_FORCE, 1U),
@@ -179,6 +181,7 @@ OfflineCluster cluster_of(const ParserAnswer& answer, const ConfFile& conf) {
     facts.priorities_are_flat = has_flag(settings.text("priority_type"), "multifactor") &&
                                 settings.number("priorities_have_weights") == 0;
     facts.range_stays_light = esp_range_grows_lightly();
+    facts.preempt_type = settings.text("preempt_type");
     facts.slurm = rules_of(settings);
 
     auto [names, topologies] = topologies_of(answer, inventory);

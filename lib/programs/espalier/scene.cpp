@@ -189,6 +189,14 @@ std::uint32_t Scene::used_cpus_of(NodeId node, const Share& share) const {
            });
 }
 
+std::uint32_t Scene::lent_cpus_of(const Load::Tenant& tenant, const Share& share) const {
+    if (!tenant.job.lenders[share.pool]) return 0;
+    return threads_of(tenant.holding.node) *
+           std::ranges::count_if(tenant.holding.cores, [&](auto core) {
+               return std::ranges::binary_search(share.cores, core);
+           });
+}
+
 std::string Scene::why_not_active() const {
     if (report && !report->runs_espalier()) return "the controller does not run Espalier";
     return cluster->policy.mode == Mode::off ? "the policy has mode: off"

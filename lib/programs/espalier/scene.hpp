@@ -24,6 +24,8 @@ struct Scene {
     std::uint32_t usable_cpus(NodeId node) const;  // less the specialised ones
     // Of a pool's own cores, by the jobs that the load has.
     std::uint32_t used_cpus_of(NodeId node, const Share& share) const;
+    // Of those, the ones that this job has on loan.
+    std::uint32_t lent_cpus_of(const Load::Tenant& tenant, const Share& share) const;
 
     std::string why_not_active() const;
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "schedule/prediction/features.hpp"
+#include "schedule/prediction/gpu_room.hpp"
 
 namespace espalier {
 namespace {
@@ -37,6 +38,7 @@ public:
           claimant_(claimant),
           job_(claimant.job),
           side_(claimant.restriction.side),
+          is_confined_(is_confined(claimant.restriction.pools, side_)),
           partition_(cluster.partition(claimant.partition)),
           outlook_(outlook),
           own_(own_reservation(load, job_)),
@@ -48,8 +50,13 @@ public:
         needs_.constraint = needs_.gres = needs_.gpu_type = {};
         if (side_.all_cores) needs_.charged_threads = job_.charged_threads;
         if (outlook.heeds_reservations) others_ = reservations_in_the_way(load, job_, partition_);
+        // What GPUs own is left open here, and taken off by its amount.
+        auto open = side_;
+        for (std::size_t at = 0; at < cluster.policy.pools.size(); ++at) {
+            if (cluster.policy.pools[at].is_per_gpu()) open.lenders.set(at);
+        }
         for (const auto& division : cluster.plan().divisions)
-            accesses_.push_back(access_to(division, cluster.policy.pools, side_));
+            accesses_.push_back(access_to(division, cluster.policy.pools, open));
         // Later releases take a --nodelist that is longer than -N as the nodes to choose among.
         chooses_among_required_ = job_.max_nodes > 0 && job_.required.size() > job_.max_nodes;
     }
@@ -59,14 +66,16 @@ public:
         if (!node || !is_eligible(*node)) return std::nullopt;
         const auto threads = std::max(node->threads_per_core, 1U);
         const auto usable = usable_cores(id);
-        const auto cores = free_cores(id, usable);
-        const auto memory = free_memory(id);
-        if (cores == 0 || !memory) return std::nullopt;
+        const auto shares = gpu_room_of(id);
+        const auto cores = beside(shares, &Amounts::cores, free_cores(id, usable, shares));
+        const auto memory = free_memory(id, shares);
+        if (cores == 0 || !memory || (side_.strict && shares.kept.cores > 0)) return std::nullopt;
 
         const auto all_gpus = node->gpus;
         const auto gpus = free_gpus(*node);
         if (!gpus) return std::nullopt;
-        node->gpus = *gpus;
+        const auto most_gpus = claimant_.restriction.gpus.most_on_a_node();
+        node->gpus = shares.own.cores > 0 ? std::min(*gpus, most_gpus) : *gpus;
         node->memory_mb = *memory;
         node->cpus = cores * threads;
         node->cpus_are_exact = true;
@@ -85,10 +94,12 @@ public:
             candidate->cpus = std::min(candidate->cpus, needs.cpus);
         const bool is_outside = own_ != nullptr && !own_->cores.contains(id);
         candidate->tier = (load_of(id).must_boot ? 2 : 0) + (is_outside ? 1 : 0);
-        candidate->cores = size_of(usable);
+        candidate->cores = less(size_of(usable), shares.kept.cores);
         candidate->spare_gpus = side_.all_cores ? less(all_gpus, gpus_in(job_.gres.per_node)) : 0;
         candidate->free_cpus = cores * threads;
-        candidate->idle = cores == size_of(usable);
+        candidate->idle = cores == candidate->cores;
+        candidate->idle_gpus = less(
+            all_gpus, outlook_.heeds_jobs ? count_of(load_of(id).used_gres, {.kind = "gpu"}) : 0);
         return candidate;
     }
 
@@ -105,12 +116,25 @@ private:
         return &accesses_[division - cluster_.plan().divisions.data()];
     }
 
+    GpuRoom gpu_room_of(NodeId node) const {
+        if (access_of(node) == nullptr || (is_confined_ && side_.gpu_pools.none())) return {};
+        return gpu_room_on(node, *cluster_.plan().division_of(node), claimant_.restriction,
+                           outlook_.heeds_jobs ? &load_ : nullptr);
+    }
+
+    // What the shares of GPUs leave the job of an amount that is free.
+    template <typename T>
+    T beside(const GpuRoom& shares, T Amounts::*part, T free) const {
+        if (is_confined_ && side_.gpu_pools.any()) return std::min(free, shares.own.*part);
+        return less(free, shares.kept.*part);
+    }
+
     bool is_eligible(const NodeSpec& node) const {
         const auto* access = access_of(node.id);
         const auto& load = load_of(node.id);
         const auto& machine = machine_of(node.id);
         return claimant_.restriction.allows(node.id) &&
-               (access ? access->allowed : !is_confined(claimant_.restriction.pools, side_)) &&
+               (access ? access->allowed : !is_confined_) &&
                (load.in_service || !outlook_.heeds_outages) &&
                (load.is_ready || !outlook_.heeds_jobs) &&
                (own_ == nullptr || own_->lets_jobs_out || own_->cores.contains(node.id)) &&
@@ -148,13 +172,16 @@ private:
     }
 
     // As _verify_node_state() of cons_tres, which sees only the jobs of the same side.
-    bool may_join(NodeId node, const CoreSet& usable) const {
+    bool may_join(NodeId node, const CoreSet& usable, const GpuRoom& shares) const {
         const auto company = company_in(partition_, job_.oversubscribe);
         if (company == Company::alone && load_of(node).used_cpus > 0) return false;
+        if (is_confined_ && shares.own.cores > 0) return true;
         bool is_closed_to_sharers = false;
         bool has_foreign_sharers = false;
         for (const auto& [other, holding] : load_.tenants_of(node)) {
-            if (!holds_any(usable, holding.cores)) continue;
+            if (!holds_any(usable, holding.cores) ||
+                std::ranges::count(shares.within_their_shares, &other) > 0)
+                continue;
             if (side_.all_cores || other.company == Company::alone) return false;
             is_closed_to_sharers |= other.company == Company::shares_nodes;
             has_foreign_sharers |=
@@ -184,13 +211,13 @@ private:
         return less(free, kept.count / node_gpus * std::min(gpus, node_gpus));
     }
 
-    std::uint32_t free_cores(NodeId node, const CoreSet& usable) const {
+    std::uint32_t free_cores(NodeId node, const CoreSet& usable, const GpuRoom& shares) const {
         auto cores = usable;
         if (!keep_to_reservations(node, cores)) return 0;
         // Jobs that are not known may be on any side.
         const auto unknown = outlook_.heeds_jobs ? load_.unattributed_cores(node) : 0;
         if (outlook_.heeds_jobs) {
-            if (!may_join(node, usable)) return 0;
+            if (!may_join(node, usable, shares)) return 0;
             remove(cores, load_.held_cores(node));
         }
         if (unknown > 0 && (side_.all_cores || partition_.allocates_sockets)) return 0;
@@ -199,14 +226,16 @@ private:
     }
 
     // Unset if the job wants all of it, and some is in use.
-    std::optional<std::uint64_t> free_memory(NodeId node) const {
+    std::optional<std::uint64_t> free_memory(NodeId node, const GpuRoom& shares) const {
         const auto use = outlook_.heeds_jobs ? load_.memory_use(node) : MemoryUse{};
         MemoryView memory{.size_mb = machine_of(node).memory_mb, .used_mb = use.total_mb};
         if (const auto* access = access_of(node); access && cluster_.inventory().allocates_memory)
             memory = memory_view(*cluster_.plan().division_of(node), *access, use);
         const bool wants_all = job_.all_memory && needs_.memory_mb_per_gpu == 0;
-        if (partition_.counts_memory && wants_all && memory.used_mb > 0) return std::nullopt;
-        return less(memory.size_mb, memory.used_mb);
+        if (partition_.counts_memory && wants_all && memory.used_mb > shares.used_memory_mb)
+            return std::nullopt;
+        const auto free = less(memory.size_mb, memory.used_mb);
+        return partition_.counts_memory ? beside(shares, &Amounts::memory_mb, free) : free;
     }
 
     // Those of the job's type. Unset if the node lacks any generic resource that the job needs.
@@ -262,6 +291,7 @@ private:
     const Claimant& claimant_;
     const JobSpec& job_;
     const Side& side_;
+    bool is_confined_;
     const Partition& partition_;
     Outlook outlook_;
     const Reservation* own_;

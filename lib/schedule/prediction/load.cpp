@@ -26,8 +26,8 @@ void Load::attribute(RunningJob job) {
     for (std::size_t at = 0; at < job.holdings.size(); ++at)
         tenants_[index_of(job.holdings[at].node)].emplace_back(jobs_.size(), at);
     if (job.pool) {
-        ledger_.charge(jobs_.size(), *job.pool, cluster_->policy.pools[*job.pool].confine,
-                       job.holdings, cluster_->plan());
+        ledger_.charge(jobs_.size(), {.pool = job.pool}, job.holdings, cluster_->policy.pools,
+                       cluster_->plan());
     }
     jobs_.push_back(std::move(job));
 }

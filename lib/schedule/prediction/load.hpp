@@ -5,7 +5,7 @@
 
 #include "reserve/ledger.hpp"
 #include "schedule/cluster.hpp"
-#include "schedule/prediction/gres_counts.hpp"
+#include "schedule/gres_counts.hpp"
 
 // What is going on in a cluster at one instant.
 
@@ -20,6 +20,8 @@ struct RunningJob {
     std::string id = {};  // as users know it
     std::string partition = {};
     Membership pool = {};
+    PoolSet gpu_pools = {};
+    PoolSet lenders = {};  // whose `lend` names it
     Company company = Company::shares_nodes;
     // Cores that it holds may be shared, so its nodes take no job of another partition that shares
     // none.

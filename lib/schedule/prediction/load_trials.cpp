@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "job/comment.hpp"
 #include "schedule/prediction/features.hpp"
+#include "schedule/prediction/gpu_room.hpp"
 #include "schedule/prediction/job_usage.hpp"
 #include "schedule/prediction/slurm_defaults.hpp"
 #include "topology/shortfall.hpp"
@@ -93,6 +94,9 @@ Ways LoadTrials::ways() const {
     ways.espalier_places = terms_.placer(job_, ways.claim).is_espalier;
     ways.may_keep_to_pool =
         pool_ && !cluster_.policy.pools[*pool_].confine && !side_for(ways.claim).all_cores;
+    ways.may_borrow =
+        restriction_for(ways.may_share_one_node ? Claim::one_shared_node : ways.claim, true)
+            .side.lenders.any();
     return ways;
 }
 
@@ -114,7 +118,7 @@ Outcome LoadTrials::run(const Trial& trial) {
 
 std::vector<Candidate> LoadTrials::candidates() const {
     const auto claim = ways().claim;
-    return room_for(job_for(claim), claim, outlook_);
+    return room_for(job_for(claim), restriction_for(claim, true), outlook_);
 }
 
 JobSpec LoadTrials::job_for(Claim claim) const {
@@ -124,11 +128,17 @@ JobSpec LoadTrials::job_for(Claim claim) const {
     return job;
 }
 
-std::vector<Candidate> LoadTrials::room_for(const JobSpec& job, Claim claim,
+Restriction LoadTrials::restriction_for(Claim claim, bool borrows) const {
+    if (!cluster_.is_active()) return {.pools = {}, .side = side_for(claim)};
+    auto job = job_;
+    if (job.minutes == 0) job.minutes = cluster_.partition(terms_.partition()).limits.max_minutes;
+    if (claim == Claim::one_shared_node) job.max_nodes = 1;
+    const auto restriction = restriction_of(terms_, job, pool_, claim, allowed_);
+    return borrows ? with_loans(restriction, terms_, job) : restriction;
+}
+
+std::vector<Candidate> LoadTrials::room_for(const JobSpec& job, const Restriction& restriction,
                                             Outlook outlook) const {
-    const auto restriction = cluster_.is_active()
-                                 ? restriction_of(terms_, job_, pool_, claim, allowed_)
-                                 : Restriction{.pools = {}, .side = side_for(claim)};
     return free_room(cluster_, load_,
                      {.job = job, .partition = terms_.partition(), .restriction = restriction},
                      outlook);
@@ -140,12 +150,20 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
     const auto side = side_for(trial.claim);
     auto outlook = outlook_;
     if (trial.question == Question::start_ever) outlook.heeds_jobs = false;
-    const auto offered = room_for(job, trial.claim, outlook);
+    const auto restriction = restriction_for(trial.claim, trial.borrows);
+    const auto offered = room_for(job, restriction, outlook);
+    const auto lacks = [&](const std::string& cause) {
+        const auto kept =
+            cluster_.is_active()
+                ? describe_gpu_shares(cluster_.divisions_in(terms_.partition()), restriction)
+                : "";
+        return failure(kept.empty() ? cause : fmt::format("{} ({})", cause, kept));
+    };
     const auto& partition = cluster_.partition(terms_.partition());
     auto request = request_for(job, partition, side.all_cores);
     if (trial.claim == Claim::one_shared_node) request.max_nodes = 1;
     if (const auto usable = check_nodes(job, side, offered); !usable)
-        return tl::unexpected(usable.error());
+        return lacks(usable.error().message);
 
     const auto placer = terms_.placer(job, trial.claim);
     const bool needs_no_switch =
@@ -161,7 +179,7 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
         wider.max_nodes = request_for(without_gpu_total(job), partition, side.all_cores).max_nodes;
         placement = place(fabric, offered, wider, options);
     }
-    if (!placement) return failure(why_no_room(fabric, offered, request, trial.max_level));
+    if (!placement) return lacks(why_no_room(fabric, offered, request, trial.max_level));
     std::vector<Candidate> chosen;
     std::ranges::copy_if(offered, std::back_inserter(chosen), [&](const Candidate& node) {
         return std::ranges::binary_search(placement->nodes, node.node);
@@ -170,7 +188,7 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
                       .nodes = placement->nodes,
                       .usage = usage_on(chosen, cluster_, terms_.partition(), job, side.all_cores),
                       .is_slurms_choice = !placer.is_espalier || !cluster_.is_active(),
-                      .doubt = doubt_about(job, placement->nodes)};
+                      .doubt = doubt_about(job, placement->nodes, restriction)};
 }
 
 Result<void> LoadTrials::check_nodes(const JobSpec& job, const Side& side,
@@ -204,7 +222,8 @@ std::string LoadTrials::why_no_room(const Fabric& fabric, std::span<const Candid
                     fabric, where);
 }
 
-std::string LoadTrials::doubt_about(const JobSpec& job, std::span<const NodeId> nodes) const {
+std::string LoadTrials::doubt_about(const JobSpec& job, std::span<const NodeId> nodes,
+                                    const Restriction& restriction) const {
     const auto footprint = terms_.fabric().footprint(nodes);
     auto demand = unjudged_demand(job);
     if (job.max_leaves > 0 && footprint && footprint->leaves > job.max_leaves)
@@ -218,6 +237,11 @@ std::string LoadTrials::doubt_about(const JobSpec& job, std::span<const NodeId> 
         demand = "a job with fewer tasks than its partition's MinNodes";
     if (hands_out_partial_sockets(cluster_, terms_.partition()))
         demand = "sockets of which only a part may be had";
+    if (!restriction.gpus.is_fixed() && nodes.size() > 1)
+        demand = "how the job's GPUs and their shares fall on its nodes";
+    if (!restriction.gpus.wishes.empty() && job.cpus_per_gpu > 0 && job.threads_per_core > 0)
+        demand = "--cpus-per-gpu with --threads-per-core";
+    if (restriction.side.lenders.any()) demand = "a loan, which a waiting member would rule out";
     return demand.empty() ? "" : "only Slurm can judge " + demand;
 }
 

@@ -26,13 +26,16 @@ public:
 private:
     JobSpec job_for(Claim claim) const;
     Side side_for(Claim claim) const { return terms_.side(job_, pool_, claim); }
-    std::vector<Candidate> room_for(const JobSpec& job, Claim claim, Outlook outlook) const;
+    Restriction restriction_for(Claim claim, bool borrows) const;
+    std::vector<Candidate> room_for(const JobSpec& job, const Restriction& restriction,
+                                    Outlook outlook) const;
     Result<Prediction> attempt(const Trial& trial, const std::string& constraint) const;
     Result<void> check_nodes(const JobSpec& job, const Side& side,
                              std::span<const Candidate> offered) const;
     std::string why_no_room(const Fabric& fabric, std::span<const Candidate> offered,
                             const Request& request, unsigned max_level) const;
-    std::string doubt_about(const JobSpec& job, std::span<const NodeId> nodes) const;
+    std::string doubt_about(const JobSpec& job, std::span<const NodeId> nodes,
+                            const Restriction& restriction) const;
 
     const Terms& terms_;
     const Cluster& cluster_;

@@ -228,6 +228,7 @@ bool hands_out_partial_sockets(const Cluster& cluster, std::string_view name) {
 Request request_for(const JobSpec& job, const Partition& partition, bool exclusive) {
     auto request = least_request(job);
     request.exclusive = exclusive;
+    request.uses_gpus = node_needs(job).gpus > 0;
     const bool by_task = gpus_in(job.gres.per_task) > 0 && job.tasks > 0;
     const bool wants_total = request.gpus > 0 || by_task;
     if (by_task) request.gpus = 0;  // they are counted through the tasks

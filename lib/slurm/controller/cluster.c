@@ -33,7 +33,7 @@ bool esp_nodes_contain(const esp_nodes* nodes, uint32_t number) {
 }
 
 uint32_t esp_node_gpus(const node_record_t* node) {
-    if (!node->gres_list) return 0;
+    if (!esp_has_gres(node)) return 0;
     const uint64_t count = gres_node_config_cnt(node->gres_list, "gpu");
     return MIN(count, UINT16_MAX);
 }
@@ -173,7 +173,8 @@ esp_settings esp_settings_read(void) {
                           .allocates_memory = esp_select_parameters(NULL) & CR_MEMORY,
                           .gres_types = text_or_empty(slurm_conf.gres_plugins),
                           .min_priority_to_reserve = MAX(priority, 0),
-                          .priorities_are_flat = priorities_are_flat()};
+                          .priorities_are_flat = priorities_are_flat(),
+                          .preempt_type = text_or_empty(slurm_conf.preempt_type)};
 }
 
 uint16_t esp_select_parameters(const part_record_t* partition) {
@@ -195,6 +196,36 @@ uint32_t esp_partition_tier(const esp_partition* partition) {
 
 bool esp_partition_forces_sharing(const esp_partition* partition) {
     return (((const part_record_t*)partition)->max_share & SHARED_FORCE) != 0;
+}
+
+bool esp_partition_gives_way(const esp_partition* partition) {
+    return esp_gives_way(slurm_conf.preempt_mode, ((const part_record_t*)partition)->preempt_mode);
+}
+
+static int is_named(void* qos, void* name) {
+    return xstrcasecmp(((const slurmdb_qos_rec_t*)qos)->name, name) == 0;
+}
+
+static int preempts(void* qos, void* victim) {
+    bitstr_t* victims = ((const slurmdb_qos_rec_t*)qos)->preempt_bitstr;
+    const uint32_t id = ((const slurmdb_qos_rec_t*)victim)->id;
+    return victims && id < bit_size(victims) && bit_test(victims, id);
+}
+
+bool esp_qos_preempts(const char* preemptor, const char* victim) {
+    assoc_mgr_lock_t locks = {.qos = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    esp_list* all = assoc_mgr_qos_list;
+    slurmdb_qos_rec_t* low = all ? list_find_first(all, is_named, (char*)victim) : NULL;
+    bool found = low && esp_gives_way(slurm_conf.preempt_mode,
+                                      low->preempt_mode ? low->preempt_mode : NO_VAL16);
+    if (found) {
+        slurmdb_qos_rec_t* high = *preemptor ? list_find_first(all, is_named, (char*)preemptor)
+                                             : list_find_first(all, preempts, low);
+        found = high && preempts(high, low);
+    }
+    assoc_mgr_unlock(&locks);
+    return found;
 }
 
 bool esp_partition_is_exclusive(const esp_partition* partition) {

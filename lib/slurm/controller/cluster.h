@@ -54,6 +54,7 @@ typedef struct {
     const char* gres_types;  // joined by commas
     uint64_t min_priority_to_reserve;
     bool priorities_are_flat;
+    const char* preempt_type;
 } esp_settings;
 
 esp_settings esp_settings_read(void);
@@ -66,6 +67,10 @@ const esp_nodes* esp_partition_nodes(const esp_partition* partition);
 uint32_t esp_partition_tier(const esp_partition* partition);
 bool esp_partition_is_exclusive(const esp_partition* partition);
 bool esp_partition_forces_sharing(const esp_partition* partition);
+bool esp_partition_gives_way(const esp_partition* partition);  // by CANCEL or REQUEUE
+
+// Whether a job of the first QOS, or of any if that is "", cancels or requeues one of the second.
+bool esp_qos_preempts(const char* preemptor, const char* victim);
 
 // By its own SelectTypeParameters, or else the cluster's. Null stands for the cluster.
 bool esp_partition_counts_memory(const esp_partition* partition);

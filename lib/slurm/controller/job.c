@@ -57,6 +57,10 @@ uint32_t esp_job_leaf_limit(esp_job* job) {
     return now - slurm_job->wait4switch_start < slurm_job->wait4switch ? slurm_job->req_switch : 0;
 }
 
+time_t esp_job_end(const esp_job* job) {
+    return slurm_job_of(job)->end_time;
+}
+
 bool esp_job_holds_resources(const esp_job* job) {
     return IS_JOB_RUNNING(slurm_job_of(job)) || IS_JOB_SUSPENDED(slurm_job_of(job));
 }
@@ -99,6 +103,31 @@ bool esp_job_can_do_without_reservation(const esp_job* job) {
     return slurm_job->resv_list || (slurm_job->bit_flags & JOB_MAGNETIC);
 }
 
+// While backfill tries a job, it puts --time-min or one minute in the place of its time limit, and
+// raises it again once the job has started.
+static uint32_t longest_run(const job_record_t* job) {
+    const bool is_lowered =
+        (job->time_min && job->time_limit == job->time_min) ||
+        (job->time_limit == 1 && job->qos_ptr && (job->qos_ptr->flags & QOS_FLAG_NO_RESERVE));
+    if (is_lowered) return INFINITE;
+    if (job->time_limit != NO_VAL) return job->time_limit;
+    const part_record_t* partition = job->part_ptr;
+    return given32(partition->default_time) || partition->default_time == INFINITE
+               ? partition->default_time
+               : partition->max_time;
+}
+
+bool esp_job_waits_for_room(const esp_job* job) {
+    const job_record_t* slurm_job = slurm_job_of(job);
+    const esp_job_details* details = slurm_job->details;
+    return IS_JOB_PENDING(slurm_job) && slurm_job->priority > 0 && details && slurm_job->part_ptr &&
+           details->begin_time <= time(NULL) && !(slurm_job->bit_flags & JOB_DEPENDENT);
+}
+
+bool esp_job_asks_for_gres(const esp_job* job) {
+    return slurm_job_of(job)->gres_list_req != NULL;
+}
+
 esp_submitted_job esp_job_read_request(const esp_job* job) {
     const job_record_t* slurm_job = slurm_job_of(job);
     const esp_job_details* details = slurm_job->details;
@@ -112,17 +141,28 @@ esp_submitted_job esp_job_read_request(const esp_job* job) {
         .tasks_per_node = given16(details->ntasks_per_node),
         .cpus_per_task = given16(details->cpus_per_task),
         .cpus_per_node = given32(details->pn_min_cpus),
+        .sockets_per_node = details->mc_ptr ? given16(details->mc_ptr->sockets_per_node) : 0,
+        .tasks_per_socket = details->mc_ptr ? given16(details->mc_ptr->ntasks_per_socket) : 0,
+        .tasks_per_gpu = given16(details->ntasks_per_tres),
+        .minutes = longest_run(slurm_job),
+        .binds_gpus = (slurm_job->bit_flags & GRES_ENFORCE_BIND) != 0,
         .overcommit = details->overcommit,
         .memory_is_default = esp_memory_is_default(slurm_job),
         .memory_mb = memory & MEM_PER_CPU ? 0 : memory,
         .memory_mb_per_cpu = memory & MEM_PER_CPU ? memory & ~MEM_PER_CPU : 0,
         .constraint = text_or_empty(details->features),
-        .gres_per_job = text_or_empty(slurm_job->tres_per_job),
+        .gres_per_job = esp_gres_per_job(slurm_job->tres_per_job, details->ntasks_per_tres),
         .gres_per_node = text_or_empty(slurm_job->tres_per_node),
         .gres_per_socket = text_or_empty(slurm_job->tres_per_socket),
         .gres_per_task = text_or_empty(slurm_job->tres_per_task),
         .required = nodes_of(details->req_node_bitmap),
-        .excluded = nodes_of(details->exc_node_bitmap)};
+        .excluded = nodes_of(details->exc_node_bitmap),
+        .cpus_per_gres = slurm_job->cpus_per_tres,
+        .memory_per_gres = slurm_job->mem_per_tres,
+        .default_cpus_per_gpu =
+            slurm_job->cpus_per_tres || (slurm_job->bit_flags & JOB_CPUS_SET)
+                ? 0
+                : MIN(esp_default_per_gpu(slurm_job->part_ptr, JOB_DEF_CPU_PER_GPU), UINT16_MAX)};
 }
 
 _Static_assert(ESP_SHARING_BY_DEFAULT == NO_VAL8, "whole_node is 0, and share_res is unset");

@@ -3,12 +3,16 @@
 
 // Reads a job that the controller holds.
 
+#include <time.h>
+
 #include "slurm/controller/submission.h"
 
 ESP_BEGIN_C
 
 uint32_t esp_job_id(const esp_job* job);
 bool esp_job_is_pending(const esp_job* job);
+bool esp_job_waits_for_room(const esp_job* job);  // not for a release, a time or another job
+bool esp_job_asks_for_gres(const esp_job* job);
 bool esp_job_is_completing(const esp_job* job);
 bool esp_job_may_be_requeued(const esp_job* job);  // of one that is ending
 const esp_nodes* esp_job_nodes(const esp_job* job);
@@ -27,6 +31,7 @@ bool esp_job_choice_is_dictated(const esp_job* job, bool has_span);
 uint32_t esp_job_leaf_limit(esp_job* job);
 bool esp_job_limits_leaves(const esp_job* job);  // whether or not its time is up
 
+time_t esp_job_end(const esp_job* job);  // of a running one, by its time limit
 bool esp_job_holds_resources(const esp_job* job);
 esp_job* esp_job_with_id(uint32_t id);  // or null
 size_t esp_job_count(void);

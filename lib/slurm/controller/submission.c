@@ -126,7 +126,7 @@ static int is_default_of_type(void* entry, void* type) {
     return ((const job_defaults_t*)entry)->type == *(const uint16_t*)type;
 }
 
-static uint64_t default_per_gpu(const part_record_t* partition, uint16_t type) {
+uint64_t esp_default_per_gpu(const part_record_t* partition, uint16_t type) {
     esp_list* lists[] = {partition ? partition->job_defaults_list : NULL,
                          slurm_conf.job_defaults_list};
     for (size_t at = 0; at < 2; at++) {
@@ -180,6 +180,9 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .cpus_per_task = given16(job->cpus_per_task),
         .cpus_per_node = given16(job->pn_min_cpus),
         .threads_per_core = given16(job->threads_per_core),
+        .sockets_per_node = given16(job->sockets_per_node),
+        .tasks_per_gpu = given16(job->ntasks_per_tres),
+        .minutes = job->time_limit == NO_VAL ? 0 : job->time_limit,
         .overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8,
         .exclusive = job->shared == JOB_SHARED_NONE,
         .specialises_cores =
@@ -200,10 +203,11 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .cpus_per_gres = if_asked_for(job->cpus_per_tres),
         .memory_per_gres = gpus_set_memory ? if_asked_for(job->mem_per_tres) : NULL,
         .default_cpus_per_gpu =
-            gpus_set_cpus ? MIN(default_per_gpu(slurm_partition, JOB_DEF_CPU_PER_GPU), UINT16_MAX)
-                          : 0,
+            gpus_set_cpus
+                ? MIN(esp_default_per_gpu(slurm_partition, JOB_DEF_CPU_PER_GPU), UINT16_MAX)
+                : 0,
         .default_memory_mb_per_gpu = gpus_set_memory && !job->mem_per_tres
-                                         ? default_per_gpu(slurm_partition, JOB_DEF_MEM_PER_GPU)
+                                         ? esp_default_per_gpu(slurm_partition, JOB_DEF_MEM_PER_GPU)
                                          : 0};
 }
 

@@ -18,6 +18,11 @@ typedef struct {
     uint32_t cpus_per_task;
     uint32_t cpus_per_node;
     uint32_t threads_per_core;
+    uint32_t sockets_per_node;
+    uint32_t tasks_per_socket;
+    uint32_t tasks_per_gpu;
+    uint32_t minutes;  // its time limit; INFINITE for none
+    bool binds_gpus;
     bool overcommit;
     bool exclusive;
     bool specialises_cores;

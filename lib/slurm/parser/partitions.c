@@ -97,12 +97,14 @@ static void report(const slurm_conf_partition_t* partition) {
     esp_record(
         "partition\nname=%s\nnodes=%s\nflags=%u\ncr_type=%u\npriority_tier=%u\nmax_share=%u"
         "\nstate_up=%u\nmin_nodes=%u\nmax_nodes=%u\nmax_cpus_per_node=%u\nmax_time=%u"
-        "\ndef_mem_per_cpu=%" PRIu64 "\nmax_mem_per_cpu=%" PRIu64 "\njob_defaults=%s\ntopology=%s",
+        "\ndef_mem_per_cpu=%" PRIu64 "\nmax_mem_per_cpu=%" PRIu64
+        "\njob_defaults=%s\ntopology=%s"
+        "\ngives_way=%d",
         partition->name, text_or_empty(numbers), flags, partition->cr_type,
         partition->priority_tier, partition->max_share, partition->state_up, partition->min_nodes,
         partition->max_nodes, partition->max_cpus_per_node, partition->max_time,
         partition->def_mem_per_cpu, partition->max_mem_per_cpu, text_or_empty(job_defaults),
-        topology_of(partition));
+        topology_of(partition), esp_gives_way(slurm_conf.preempt_mode, partition->preempt_mode));
     xfree(job_defaults);
     xfree(numbers);
     FREE_NULL_BITMAP(members);

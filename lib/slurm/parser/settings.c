@@ -20,17 +20,18 @@ static bool priorities_have_weights(void) {
 void esp_report_settings(void) {
     const slurm_conf_t* conf = &slurm_conf;
     char* job_defaults = job_defaults_str(conf->job_defaults_list);
-    esp_record(
-        "settings\nselect_type_param=%u\ndef_mem_per_cpu=%" PRIu64 "\nmax_mem_per_cpu=%" PRIu64
-        "\njob_defaults=%s\ngres_plugins=%s\nsched_params=%s\ntopology_plugin=%s"
-        "\ntopology_param=%s\nlicenses=%s\npriority_type=%s\npriorities_have_weights=%d"
-        "\nenforce_part_limits=%u\njobs_may_specialise=%d\nmax_node_cnt=%u",
-        conf->select_type_param, conf->def_mem_per_cpu, conf->max_mem_per_cpu,
-        text_or_empty(job_defaults), text_or_empty(conf->gres_plugins),
-        text_or_empty(conf->sched_params), text_or_empty(conf->topology_plugin),
-        text_or_empty(conf->topology_param), text_or_empty(conf->licenses),
-        text_or_empty(conf->priority_type), priorities_have_weights(), conf->enforce_part_limits,
-        (conf->conf_flags & ESP_JOBS_MAY_SPECIALISE) != 0, given32(conf->max_node_cnt));
+    esp_record("settings\nselect_type_param=%u\ndef_mem_per_cpu=%" PRIu64
+               "\nmax_mem_per_cpu=%" PRIu64
+               "\njob_defaults=%s\ngres_plugins=%s\nsched_params=%s\ntopology_plugin=%s"
+               "\ntopology_param=%s\nlicenses=%s\npriority_type=%s\npriorities_have_weights=%d"
+               "\nenforce_part_limits=%u\njobs_may_specialise=%d\nmax_node_cnt=%u\npreempt_type=%s",
+               conf->select_type_param, conf->def_mem_per_cpu, conf->max_mem_per_cpu,
+               text_or_empty(job_defaults), text_or_empty(conf->gres_plugins),
+               text_or_empty(conf->sched_params), text_or_empty(conf->topology_plugin),
+               text_or_empty(conf->topology_param), text_or_empty(conf->licenses),
+               text_or_empty(conf->priority_type), priorities_have_weights(),
+               conf->enforce_part_limits, (conf->conf_flags & ESP_JOBS_MAY_SPECIALISE) != 0,
+               given32(conf->max_node_cnt), text_or_empty(conf->preempt_type));
     xfree(job_defaults);
 }
 

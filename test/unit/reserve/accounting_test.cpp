@@ -23,8 +23,7 @@ struct Books {
     void start(std::uint32_t job, Membership pool, std::uint64_t memory_mb,
                const Cores& cores = {7}) {
         running[job] = {pool, memory_mb};
-        if (pool)
-            ledger.charge(job, *pool, pools[*pool].confine, {{{node, memory_mb, cores}}}, plan);
+        if (pool) ledger.charge(job, {.pool = pool}, {{{node, memory_mb, cores}}}, pools, plan);
     }
     void end(std::uint32_t job) {
         running.erase(job);

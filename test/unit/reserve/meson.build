@@ -1,6 +1,8 @@
 test('reserve', executable('reserve-test',
   'accounting_test.cpp',
+  'gpu_test.cpp',
   'layout_test.cpp',
+  'lending_test.cpp',
   'particulars_test.cpp',
   'plan_test.cpp',
   'section_test.cpp',

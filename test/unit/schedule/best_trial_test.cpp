@@ -113,3 +113,19 @@ TEST_CASE("a member keeps to its pool rather than wait or preempt", "[best trial
     CHECK(claim(later, true) == Claim::inside_pool);
     CHECK(claim(later, false) == Claim::as_asked);
 }
+
+TEST_CASE("a job borrows only if it cannot start at once without", "[best trial]") {
+    constexpr auto now = ScriptedTrials::present;
+    constexpr Outcome at_once{.fits = true, .start = now}, later{.fits = true, .start = now + 60};
+    const auto last_of = [](Question question, Outcome own, Outcome lent) {
+        ScriptedTrials slurm([&](const Trial& trial) { return trial.borrows ? lent : own; });
+        BestTrial(slurm, {.may_borrow = true}).run({.question = question});
+        return slurm.asked.back();
+    };
+    CHECK_FALSE(last_of(start_now, at_once, at_once).borrows);
+    CHECK(last_of(start_now, {}, at_once).borrows);
+    CHECK(last_of(start_now, {.fits = true, .victims = 1}, at_once).borrows);
+    CHECK(last_of(start_when, later, at_once).only_of_the_present);
+    CHECK_FALSE(last_of(start_when, later, {}).borrows);
+    CHECK_FALSE(last_of(start_when, {}, later).only_of_the_present);
+}

@@ -61,6 +61,7 @@ BruteForce::BruteForce(const std::vector<SwitchSpec>& specs, std::vector<Candida
 std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {
     const auto lowest = std::ranges::min(candidates_, {}, &Candidate::weight).weight;
     std::uint64_t cpus = 0, gpus = 0, weight = 0, spare_gpus = 0, cores = 0, nodes = 0;
+    std::uint64_t reluctant = 0, idle_gpus = 0;
     for (std::size_t at = 0; at < candidates_.size(); ++at) {
         const auto& node = candidates_[at];
         if ((set >> at & 1) == 0) {
@@ -73,6 +74,8 @@ std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {
         weight += node.weight - lowest;
         spare_gpus += request_.exclusive ? node.spare_gpus : 0;
         cores += request_.exclusive ? node.cores : 0;
+        reluctant += node.tier > 0 ? 1 : 0;
+        idle_gpus += node.idle_gpus;
     }
     if (nodes < request_.min_nodes || nodes > request_.max_nodes || cpus < request_.cpus ||
         gpus < request_.gpus) {
@@ -91,7 +94,7 @@ std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {
         }
         cost.push_back(used.size());
     }
-    cost.insert(cost.end(), {weight, spare_gpus, cores, nodes});
+    cost.insert(cost.end(), {weight, spare_gpus, cores, nodes, reluctant, idle_gpus});
     return cost;
 }
 

@@ -84,6 +84,7 @@ private:
         const auto weights = chance(2) ? 1 : between(2, 40);
         const bool tiers = chance(5);
         const bool required = chance(4);
+        const bool gpus = chance(2);
         std::vector<Candidate> made;
         for (std::uint32_t node = 0; node < nodes; ++node) {
             if (node > 0 && variety > 0 && chance(8)) continue;
@@ -97,7 +98,8 @@ private:
                             .cores = cpus + between(0, variety / 3),
                             .spare_gpus = between(0, variety / 4),
                             .free_cpus = cpus,
-                            .idle = cpus == 12});
+                            .idle = cpus == 12,
+                            .idle_gpus = gpus ? between(0, 4) : 0});
         }
         return made;
     }

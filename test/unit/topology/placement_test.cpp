@@ -141,3 +141,22 @@ TEST_CASE("requests in nodes or CPUs alone stay exact on ten thousand nodes") {
         CHECK(placement.nodes.size() >= std::max(request.min_nodes, request.cpus / 8));
     }
 }
+
+TEST_CASE("among equal sets, a job keeps off idle GPUs or packs them") {
+    const auto placed = [](const char* drawing, const std::vector<std::uint32_t>& idle_gpus,
+                           const Request& request) {
+        auto cluster = cluster_from(drawing);
+        for (auto& node : cluster.candidates)
+            node.gpus = node.idle_gpus = idle_gpus.at(index_of(node.node));
+        return draw(drawing, place(cluster.fabric, cluster.candidates, request));
+    };
+    const Request one_gpu{.max_nodes = 1, .cpus = 1, .uses_gpus = true};
+    CHECK(placed("[8 7 6]", {0, 0, 3}, tasks(6)) == "[. 7 .]");
+    CHECK(placed("[6][8]", {3, 0}, tasks(6)) == "[.][8]");
+    CHECK(placed("[4 5]", {3, 1}, one_gpu) == "[. 5]");
+    CHECK(placed("[8 8 8]", {4, 2, 4}, {.max_nodes = 6, .gpus = 6}) == "[8 8 .]");
+    // The leaf with fewer idle GPUs, though it has more free cores.
+    CHECK(placed("[2 2][2 8]", {1, 4, 1, 2}, one_gpu) == "[. .][2 .]");
+    // No tie: fewer nodes come first.
+    CHECK(placed("[4 4 8]", {0, 0, 4}, tasks(8)) == "[. . 8]");
+}

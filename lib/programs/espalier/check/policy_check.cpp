@@ -32,8 +32,14 @@ void advise(const Policy& policy, const ClusterFacts& cluster, const std::string
     const auto scheduler = scheduler_settings_of(cluster);
     PoolFindings laid;
     const auto plan = plan_pools(policy.pools, cluster.inventory, particulars_of(cluster), laid);
-    for (const auto& warning : laid.warnings)
-        findings.warn({.file = path, .line = warning.line}, warning.message);
+    auto loans = check_lending(policy.pools, plan, cluster.inventory, preemption_of(cluster));
+    auto unused = find_pools_without_members(policy.pools, plan);
+    for (const auto& [line, message] : loans.unbounded)
+        findings.error({.file = path, .line = line}, message);
+    for (const auto* warnings : {&laid.warnings, &unused, &loans.warnings}) {
+        for (const auto& [line, message] : *warnings)
+            findings.warn({.file = path, .line = line}, message);
+    }
     auto advice = check_exclusive_partitions(policy.pools, plan, cluster.inventory, scheduler);
     for (auto& line : check_queueing(policy.pools, cluster.inventory, scheduler).advice) {
         advice.push_back(std::move(line));

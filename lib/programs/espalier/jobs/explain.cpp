@@ -49,6 +49,7 @@ public:
                                      " would be the best on an empty cluster");
         if (!is_best && cost(ideal).first < cost(nodes).first)
             say("next time", "--span=best waits for that level");
+        tell_loans(id_of(job), nodes);
         tell_memory(text_of(job.system_comment));
     }
 
@@ -122,6 +123,26 @@ private:
         lines_.push_back(fmt::format("  {:<10} {}", label, text));
     }
 
+    void tell_loans(const std::string& id, std::span<const NodeId> nodes) {
+        std::map<std::size_t, std::uint64_t> cpus_by_pool;
+        for (const auto node : nodes) {
+            const auto* division = scene_.cluster->plan().division_of(node);
+            for (const auto& tenant : scene_.load.tenants_of(node)) {
+                if (division == nullptr || tenant.job.id != id) continue;
+                for (const auto& share : division->shares)
+                    cpus_by_pool[share.pool] += scene_.lent_cpus_of(tenant, share);
+            }
+        }
+        List loans;
+        for (const auto& [pool, cpus] : cpus_by_pool) {
+            if (cpus == 0) continue;
+            const auto& name = scene_.cluster->policy.pools[pool].name;
+            loans.emplace_back(Fields{{"pool", name}, {"cpus", cpus}});
+            say("on loan", fmt::format("{} CPU{} of pool {}", cpus, cpus == 1 ? "" : "s", name));
+        }
+        fields_.push_back({"loans", loans});
+    }
+
     void add_place(const char* field, const char* label, std::span<const NodeId> nodes) {
         fields_.push_back(
             {field, nodes.empty() ? Value() : Value(place_as_fields(scene_, partition_, nodes))});
@@ -190,6 +211,7 @@ Result<Status> run(const Call& call) {
         explanation.tell_pending(job, assess_pending(*scene, job, name->text, **jobs));
     } else if (holds_nodes(job)) {
         if (job.resv_name != nullptr) std::ignore = add_reservations(*scene);
+        if (scene->cluster->has_loans()) std::ignore = add_running_jobs(*scene);
         explanation.tell_running(job);
     } else {
         explanation.tell_ended(text_of(job.nodes), text_of(job.system_comment));

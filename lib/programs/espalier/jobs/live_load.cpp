@@ -42,9 +42,11 @@ RunningJob running_job_of(const Job& job, const Cluster& cluster) {
         (running.company == Company::shares_cores || esp_any_job_closes_shared_nodes());
     if (!cluster.policy.pools.empty()) {
         const auto plain = plain_job_of(job, cluster);
-        running.pool = Terms(cluster, plain.record, running.partition)
-                           .membership(plain.spec, plain.spec.qos)
-                           .value_or(std::nullopt);
+        const auto side =
+            Terms(cluster, plain.record, running.partition).side_while_running(plain.spec);
+        running.pool = side.pool;
+        running.gpu_pools = side.gpu_pools;
+        running.lenders = side.lenders;
     }
     return running;
 }

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <set>
 
+#include "job/wait.hpp"
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/jobs/live_load.hpp"
 #include "programs/espalier/report.hpp"
@@ -12,6 +14,11 @@
 namespace espalier::cli {
 namespace {
 
+struct GpuUse {
+    std::uint64_t count = 0;
+    std::uint64_t used = 0;
+};
+
 struct PoolUse {
     std::vector<NodeId> nodes;
     std::uint64_t cpus = 0;
@@ -19,7 +26,24 @@ struct PoolUse {
     std::uint64_t memory_mb = 0;
     // By Slurm's numbers for the cores, and the memory, on each.
     std::map<std::pair<std::vector<std::uint32_t>, std::uint64_t>, std::vector<NodeId>> shares;
+    // By type, and by the memory that each owns.
+    std::map<std::pair<std::string, std::uint64_t>, GpuUse> gpus;
+    std::uint64_t lent_cpus = 0;
+    std::set<std::string> borrowers;
 };
+
+void count_gpus(const Division& division, std::vector<GresCount> used,
+                std::vector<PoolUse>& pools) {
+    for (const auto& gpu : division.gpus) {
+        const GresCount one{.kind = "gpu", .type = gpu.type};
+        const bool is_used = count_of(used, one) > 0;
+        take_away(used, {one});
+        if (!gpu.pool) continue;
+        auto& use = pools[*gpu.pool].gpus[{gpu.type, gpu.memory_mb}];
+        ++use.count;
+        use.used += is_used ? 1 : 0;
+    }
+}
 
 std::vector<PoolUse> use_of_pools(const Scene& scene) {
     std::vector<PoolUse> pools(scene.cluster->policy.pools.size());
@@ -34,9 +58,48 @@ std::vector<PoolUse> use_of_pools(const Scene& scene) {
             pool.used_cpus += scene.used_cpus_of(node, share);
             pool.memory_mb += share.memory_mb;
             pool.shares[{share.cores, share.memory_mb}].push_back(node);
+            for (const auto& tenant : scene.load.tenants_of(node)) {
+                const auto lent = scene.lent_cpus_of(tenant, share);
+                pool.lent_cpus += lent;
+                if (lent > 0) pool.borrowers.insert(tenant.job.id);
+            }
         }
+        count_gpus(*division, scene.load.nodes[number].used_gres, pools);
     }
     return pools;
+}
+
+// "partitions scavenge, for up to 30:00"
+std::string borrowers_of(const Lending& lend) {
+    std::vector<std::string> parts;
+    if (!lend.partitions.empty())
+        parts.push_back(fmt::format("partitions {}", fmt::join(lend.partitions, ",")));
+    if (!lend.qos.empty()) parts.push_back(fmt::format("qos {}", fmt::join(lend.qos, ",")));
+    if (parts.empty()) parts.emplace_back("any job");
+    parts.push_back(lend.max_time ? "for up to " + format_wait(*lend.max_time) : "until preempted");
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Value loans_as_fields(const PoolSpec& pool, const PoolUse& use) {
+    if (!pool.lend) return {};
+    const auto& max_time = pool.lend->max_time;
+    return Fields{{"partitions", pool.lend->partitions},
+                  {"qos", pool.lend->qos},
+                  {"max_time_s", max_time ? Value(max_time->count()) : Value()},
+                  {"lent_cpus", use.lent_cpus},
+                  {"jobs", std::vector<std::string>(use.borrowers.begin(), use.borrowers.end())}};
+}
+
+void print_gpus_and_loans(const PoolSpec& pool, const PoolUse& use) {
+    for (const auto& [kind, gpus] : use.gpus) {
+        fmt::print("  {} core{} and {}M for each {}GPU; {} of {} GPUs in use\n", pool.cores_per_gpu,
+                   pool.cores_per_gpu == 1 ? "" : "s", kind.second,
+                   kind.first.empty() ? "" : escaped(kind.first) + " ", gpus.used, gpus.count);
+    }
+    if (!pool.lend) return;
+    fmt::print("  lends to {}; {} CPU{} on loan to {} job{}\n", escaped(borrowers_of(*pool.lend)),
+               use.lent_cpus, use.lent_cpus == 1 ? "" : "s", use.borrowers.size(),
+               use.borrowers.size() == 1 ? "" : "s");
 }
 
 std::string members_of(const PoolSpec& pool) {
@@ -59,6 +122,13 @@ Fields as_fields(const Scene& scene, const PoolSpec& pool, const PoolUse& use) {
                                    {"cores", List(share.first.begin(), share.first.end())},
                                    {"memory_mb", share.second}});
     }
+    List gpus;
+    for (const auto& [kind, each] : use.gpus) {
+        gpus.emplace_back(Fields{{"type", kind.first.empty() ? Value() : Value(kind.first)},
+                                 {"memory_mb_per_gpu", kind.second},
+                                 {"count", each.count},
+                                 {"used", each.used}});
+    }
     return {{"name", pool.name},
             {"members", members_of(pool)},
             {"confine", pool.confine},
@@ -68,7 +138,10 @@ Fields as_fields(const Scene& scene, const PoolSpec& pool, const PoolUse& use) {
             {"cpus", use.cpus},
             {"used_cpus", use.used_cpus},
             {"memory_mb", use.memory_mb},
-            {"shares", shares}};
+            {"shares", shares},
+            {"cores_per_gpu", pool.cores_per_gpu},
+            {"gpus", gpus},
+            {"lend", loans_as_fields(pool, use)}};
 }
 
 Result<Status> run(const Call& call) {
@@ -85,6 +158,7 @@ Result<Status> run(const Call& call) {
         fmt::print("{}: {} of {} CPUs in use, {}M of memory, on {} nodes; for {}\n",
                    painted(pool.name, Colour::bold), use.used_cpus, use.cpus, use.memory_mb,
                    use.nodes.size(), escaped(members_of(pool)));
+        print_gpus_and_loans(pool, use);
         for (const auto& [share, nodes] : use.shares) {
             fmt::print("  core{} {} and {}M on {}\n", share.first.size() == 1 ? "" : "s",
                        fmt::join(share.first, ","), share.second,

@@ -12,7 +12,7 @@
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/input.hpp"
 #include "programs/espalier/jobs/typed_options.hpp"
-#include "schedule/prediction/gres_counts.hpp"
+#include "schedule/gres_counts.hpp"
 
 namespace espalier::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "conf/reader_support.hpp"
 #include "programs/espalier/jobs/job.hpp"
@@ -18,25 +19,37 @@ namespace espalier::cli {
 namespace {
 
 Fields as_fields(const Tally& tally) {
+    List gpus;
+    for (const auto& [type, count, used] : tally.gpus) {
+        gpus.emplace_back(Fields{
+            {"type", type.empty() ? Value() : Value(type)}, {"count", count}, {"used", used}});
+    }
     return {{"node_count", tally.nodes}, {"nodes_out_of_service", tally.down_nodes},
             {"cpus", tally.cpus},        {"used_cpus", tally.used},
             {"pool_cpus", tally.pooled}, {"job_nodes", tally.job_nodes},
-            {"job_cpus", tally.job}};
+            {"job_cpus", tally.job},     {"gpus", gpus}};
 }
 
-Fields as_fields(const Picture& picture, const Scene& scene) {
+Fields as_fields(const Picture& picture, const Scene& scene, const Frame& frame) {
+    const auto is_shown = [&](std::size_t at) {
+        return picture.branches[at].tally.nodes > 0 || (!frame.nodes && !frame.top);
+    };
     List switches;
     for (std::size_t at = 0; at < scene.fabric().switches().size(); ++at) {
+        if (!is_shown(at)) continue;
         const auto& each = scene.fabric().switches()[at];
         std::vector<std::string> children;
-        for (const auto child : each.children) children.push_back(scene.fabric()[child].name);
+        for (const auto child : each.children) {
+            if (is_shown(index_of(child))) children.push_back(scene.fabric()[child].name);
+        }
         auto fields = as_fields(picture.branches[at].tally);
         fields.insert(
             fields.begin(),
             {{"name", each.name},
              {"level", each.level},
              {"switches", children},
-             {"nodes", children.empty() ? Value(scene.hostlist_of(each.nodes)) : Value()}});
+             {"nodes", each.children.empty() ? Value(scene.hostlist_of(picture.branches[at].nodes))
+                                             : Value()}});
         switches.emplace_back(std::move(fields));
     }
     auto fields = as_fields(picture.total);
@@ -45,7 +58,31 @@ Fields as_fields(const Picture& picture, const Scene& scene) {
     return fields;
 }
 
-Result<Picture> picture_with(const JobName& name, const Scene& scene) {
+Result<Frame> frame_for(const Call& call, const Scene& scene) {
+    Frame frame;
+    if (const auto name = call.value("partition")) {
+        std::vector<std::string> known;
+        for (const auto& each : scene.cluster->inventory().partitions) known.push_back(each.first);
+        if (std::ranges::count(known, *name) == 0) {
+            return failure(fmt::format("--partition: there is no partition '{}'; {}",
+                                       printable(*name), suggest(*name, known)));
+        }
+        frame.nodes = scene.cluster->nodes_in(*name);
+    }
+    const auto name = call.value("switch");
+    if (!name) return frame;
+    const auto& switches = scene.fabric().switches();
+    const auto found = std::ranges::find(switches, *name, &Switch::name);
+    if (found == switches.end()) {
+        return failure(
+            fmt::format("--switch: the tree has no switch '{}'; 'espalier map' shows their names",
+                        printable(*name)));
+    }
+    frame.top = SwitchId{static_cast<std::uint32_t>(found - switches.begin())};
+    return frame;
+}
+
+Result<Picture> picture_with(const JobName& name, const Scene& scene, const Frame& frame) {
     const auto found = load_job(name);
     if (!found) return tl::unexpected(found.error());
     if (!*found) return no_such_job(name);
@@ -58,7 +95,7 @@ Result<Picture> picture_with(const JobName& name, const Scene& scene) {
     for (std::uint32_t at = 0; at < nodes.size(); ++at) {
         cpus.at(index_of(nodes[at])) = std::max(1U, esp_cpus_on_nth_node(job.job_resrcs, at));
     }
-    auto picture = picture_of(scene, cpus);
+    auto picture = picture_of(scene, frame, cpus);
     picture.job = name.text;
     picture.title = fmt::format("Job {} ({}): {}", name.text, excerpt(text_of(job.name), 24),
                                 describe_place(scene, text_of(job.partition), nodes));
@@ -80,25 +117,24 @@ Result<Status> run(const Call& call) {
     const bool live = !call.has("topology");
     if (!live && call.has("job"))
         return wrong_call("--job needs the running cluster; leave --topology out");
-    auto scene = scene_for(call);
+    auto scene = scene_for(call, call.value("partition").value_or(""));
+    const auto frame = scene.and_then([&](const Scene& shown) { return frame_for(call, shown); });
+    if (!frame) return tl::unexpected(frame.error());
+    const bool needs_jobs = live && !scene->cluster->policy.pools.empty();
     auto picture =
-        scene
-            .and_then([&](Scene& shown) {
-                return live && !shown.cluster->policy.pools.empty()
-                           ? add_running_jobs(shown).map([](auto&&) {})
-                           : Result<void>{};
-            })
-            .and_then([&] {
-                return call.has("job") ? picture_with(*job, *scene) : picture_of(*scene, {});
-            });
+        (needs_jobs ? add_running_jobs(*scene).map([](auto&&) {}) : Result<void>{}).and_then([&] {
+            return call.has("job") ? picture_with(*job, *scene, *frame)
+                                   : picture_of(*scene, *frame, {});
+        });
     if (!picture) return tl::unexpected(picture.error());
     if (picture->title.empty()) {
-        picture->title = fmt::format("{} nodes, {} of {} CPUs in use", picture->total.nodes,
-                                     picture->total.used, picture->total.cpus);
+        picture->title =
+            fmt::format("{} nodes, {} of {} CPUs{} in use", picture->total.nodes,
+                        picture->total.used, picture->total.cpus, describe_gpus(picture->total));
     }
     const auto path = call.value("svg");
     if (call.json()) {
-        print_json(as_fields(*picture, *scene));
+        print_json(as_fields(*picture, *scene, *frame));
     } else if (!path) {
         fmt::print("{}\n\n{}", escaped(picture->title), as_text(*picture, *scene, lines));
     }
@@ -113,6 +149,8 @@ Command map_command() {
     auto options = offline_options();
     options.insert(options.begin(),
                    {{"job", "JOB", "Mark this job's nodes"},
+                    {"partition", "NAME", "Show only this partition's nodes, in its tree", 'p'},
+                    {"switch", "NAME", "Show only what is under this switch"},
                     {"svg", "FILE", "Write a picture instead; - is standard output"},
                     {"lines", "N", "Show as much detail as fits this many lines (default: 50)"},
                     json_option()});

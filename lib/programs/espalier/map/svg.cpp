@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -14,6 +15,8 @@ namespace {
 constexpr double margin = 24;
 constexpr double level_height = 58;
 constexpr double letter_width = 7.4;
+constexpr double line_height = 15;
+constexpr std::size_t longest_label = 24;
 constexpr std::uint64_t most_nodes_drawn = 20'000;  // past it, a leaf is one box
 
 constexpr const char* job_colour = "#2f8f5b";
@@ -21,6 +24,11 @@ constexpr const char* used_colour = "#8296b0";
 constexpr const char* free_colour = "#e9edf2";
 constexpr const char* pool_colour = "#f2c55c";
 constexpr const char* down_colour = "#d9645a";
+// For each type of GPU in turn: in use, and idle.
+constexpr std::array<std::pair<const char*, const char*>, 4> gpu_colours{{{"#6b3fa0", "#d9c8ef"},
+                                                                          {"#0f7f8a", "#b5e4e8"},
+                                                                          {"#b0387a", "#f3c6de"},
+                                                                          {"#8a5a1c", "#ead3b3"}}};
 constexpr const char* ink = "#27313d";
 
 // printable() leaves only what XML allows.
@@ -43,12 +51,20 @@ public:
     SvgDrawing(const Picture& picture, const Scene& scene)
         : picture_(picture), scene_(scene), places_(picture.branches.size()) {
         double columns = 0;
-        for (const auto& branch : picture.branches) {
-            if (branch.children.empty()) ++columns;
+        std::size_t longest = 0;
+        for (auto open = picture.roots; !open.empty();) {
+            const auto& branch = picture.branches[open.back()];
+            open.pop_back();
+            open.insert(open.end(), branch.children.begin(), branch.children.end());
             depth_ = std::max(depth_, branch.level);
+            if (!branch.children.empty()) continue;
+            ++columns;
+            longest = std::max(longest, printable(branch.name, longest_label).size());
         }
         column_ = std::clamp(1200 / std::max(columns, 1.0), 0.05, 190.0);
         row_ = std::clamp(column_ / 4, 7.0, 30.0);
+        if (const auto width = letter_width * static_cast<double>(longest); 22 + width >= column_)
+            upright_labels_ = width + 4;
         bottom_ = nodes_top();
     }
 
@@ -56,7 +72,7 @@ public:
         for (const auto root : picture_.roots) place(root);
         for (const auto root : picture_.roots) draw_links(root);
         for (const auto root : picture_.roots) draw_branch(root);
-        draw_legend(bottom_ + 26);
+        draw_legend();
         const auto width = std::ceil(std::max(right_ + margin, 620.0));
         return fmt::format(
             R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
@@ -76,7 +92,7 @@ private:
     };
 
     double y_of(const Branch& branch) const { return 72 + (depth_ - branch.level) * level_height; }
-    double nodes_top() const { return 72 + (depth_ - 1) * level_height + 24; }
+    double nodes_top() const { return 72 + (depth_ - 1) * level_height + 24 + upright_labels_; }
 
     // The job is drawn through a switch that has all of it only if that is its lowest.
     bool carries_job(const Branch& branch) const {
@@ -125,9 +141,18 @@ private:
                              x, y + 4.5, anchor, colour, xml(text));
     }
 
+    // Above a leaf's nodes. Where leaves are too close for that, only some get one.
+    void label_upright(double x, std::string_view name) {
+        if (x < last_label_ + line_height) return;
+        last_label_ = x;
+        body_ +=
+            fmt::format(R"svg(<text transform="translate({:.1f} {:.1f}) rotate(-90)">{}</text>)svg",
+                        x + 4.5, nodes_top() - 6, xml(name, longest_label));
+    }
+
     void open_group(const std::string& name, const Tally& tally) {
-        body_ += fmt::format("<g><title>{}: {} of {} CPUs in use</title>", xml(name), tally.used,
-                             tally.cpus);
+        body_ += fmt::format("<g><title>{}: {} of {} CPUs{} in use</title>", xml(name), tally.used,
+                             tally.cpus, xml(describe_gpus(tally)));
     }
 
     void draw_branch(std::size_t at) {
@@ -141,6 +166,7 @@ private:
         rectangle({middle - width / 2, y_of(branch) - height / 2, width, height},
                   carries_job(branch) ? job_colour : ink, std::min(width, height) / 2);
         if (needed < room) label(middle, y_of(branch), branch.name, "middle", "white");
+        if (needed >= room && branch.children.empty()) label_upright(middle, branch.name);
         body_ += "</g>\n";
         for (const auto child : branch.children) draw_branch(child);
         if (!branch.nodes.empty()) draw_nodes(branch, middle - column_ * 0.44, column_ * 0.88);
@@ -148,7 +174,7 @@ private:
 
     void draw_nodes(const Branch& leaf, double left, double width) {
         if (picture_.total.nodes > most_nodes_drawn)
-            return draw_cpus(leaf.tally, {left, nodes_top(), width, 120});
+            return draw_use(leaf.tally, {left, nodes_top(), width, 120});
         constexpr std::size_t most_rows = 48;
         const auto across = (leaf.nodes.size() - 1) / most_rows + 1;
         const auto each = width / static_cast<double>(across);
@@ -166,9 +192,35 @@ private:
                           each * (across > 1 ? 0.9 : 1) - indent, row * 0.8};
             open_group(name, tally);
             if (indent > 0) label(box.x - indent, box.y + box.height / 2, name, "start", ink);
-            draw_cpus(tally, box);
+            draw_use(tally, box);
             body_ += "</g>\n";
         }
+    }
+
+    // In a cluster with GPUs, they have the right third of each box.
+    void draw_use(const Tally& tally, Box box) {
+        if (picture_.total.gpus.empty()) return draw_cpus(tally, box);
+        draw_cpus(tally, {box.x, box.y, box.width * 0.64, box.height});
+        std::uint64_t all = 0;
+        for (const auto& gpus : tally.gpus) all += gpus.count;
+        const auto each = box.width * 0.32 / static_cast<double>(std::max<std::uint64_t>(all, 1));
+        box.x += box.width * 0.68;
+        for (const auto& [type, count, used] : tally.gpus) {
+            const auto [busy, idle] = colours_of(type);
+            for (const auto& [gpus, colour] : {std::pair{used, busy}, {count - used, idle}}) {
+                const auto cells = each >= 4 ? gpus : std::min<std::uint64_t>(gpus, 1);
+                box.width = each >= 4 ? each : each * static_cast<double>(gpus);
+                for (std::uint64_t drawn = 0; drawn < cells; ++drawn, box.x += box.width)
+                    rectangle({box.x, box.y, box.width * (each >= 4 ? 0.85 : 1), box.height},
+                              colour);
+            }
+        }
+    }
+
+    std::pair<const char*, const char*> colours_of(const std::string& type) const {
+        const auto& types = picture_.total.gpus;
+        const std::size_t at = std::ranges::find(types, type, &GpuTally::type) - types.begin();
+        return gpu_colours[at % gpu_colours.size()];
     }
 
     // A cell for each CPU where there is room, at the same size on all nodes; else shares of the
@@ -204,8 +256,9 @@ private:
         return largest_;
     }
 
-    void draw_legend(double y) {
+    void draw_legend() {
         auto x = margin;
+        auto y = bottom_ + 26;
         const auto entry = [&](bool shown, const char* colour, const std::string& text) {
             if (!shown) return;
             rectangle({x, y - 7, 14, 14}, colour, 2);
@@ -217,6 +270,14 @@ private:
         entry(true, free_colour, "free");
         entry(picture_.total.pooled > 0, pool_colour, "free, in a pool");
         entry(picture_.total.down_nodes > 0, down_colour, "out of service");
+        for (const auto& gpus : picture_.total.gpus) {
+            x = margin;
+            y += 22;
+            bottom_ += 22;
+            const auto name = gpus.type.empty() ? "GPU" : printable(gpus.type);
+            entry(true, colours_of(gpus.type).first, name + " in use");
+            entry(true, colours_of(gpus.type).second, name + " idle");
+        }
         body_ += "\n";
     }
 
@@ -229,6 +290,8 @@ private:
     double row_ = 0;
     double right_ = margin;
     double bottom_ = 0;
+    double upright_labels_ = 0;  // their height
+    double last_label_ = -line_height;
     std::string body_;
 };
 

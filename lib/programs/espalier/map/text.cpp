@@ -177,8 +177,8 @@ std::string as_text(const Picture& picture, const Scene& scene, std::size_t line
     for (const auto& row : rows) width = std::max(width, row.lead.size());
     std::string text;
     for (const auto& [lead, tally, remark, has_bar] : rows) {
-        text += has_bar ? fmt::format("{:<{}}  {}  {}/{} CPUs{}\n", lead, width, bar_of(tally),
-                                      tally.used, tally.cpus, remark)
+        text += has_bar ? fmt::format("{:<{}}  {}  {}/{} CPUs{}{}\n", lead, width, bar_of(tally),
+                                      tally.used, tally.cpus, describe_gpus(tally), remark)
                         : lead + "\n";
     }
     text += "\n";

@@ -115,6 +115,7 @@ esp_forecast* esp_forecast_open(esp_job_test* test, esp_trial trial, bool marks_
                                 esp_request* request) {
     if (!is_foreseeable(test->job)) return NULL;
     esp_test_start_afresh(test, &trial);
+    esp_drop_old_idle_gpus();
     esp_forecast* all = xmalloc(sizeof *all);
     all->job = test->job;
     all->view = trial.view;

@@ -47,10 +47,12 @@ static bool foresee(const esp_forecast* all, const node_record_t* node, const es
     candidate->cpus = candidate->most_cpus = cpus;
     candidate->free_cpus = vacancy->free_cores * node->tpc;
     candidate->idle = is_idle;
+    candidate->idle_gpus = vacancy->idle_gpus;
     if (vacancy->is_divided) candidate->cores = vacancy->usable_cores;
     for (size_t at = 0; at < all->gres_count; at++) {
         const gres_state_t* asked = all->gres[at];
-        const uint64_t count = MIN(gres[at].of_any_type, gres[at].of_its_type);
+        uint64_t count = MIN(gres[at].of_any_type, gres[at].of_its_type);
+        if (vacancy->most_gpus > 0 && esp_is_gpu(asked)) count = MIN(count, vacancy->most_gpus);
         if (count < MAX(((const gres_job_state_t*)asked->gres_data)->gres_per_node, 1))
             return false;
         esp_limit_by_gres(all->job, asked, count, asked == all->by_job, candidate);
@@ -63,10 +65,17 @@ static bool foresee(const esp_forecast* all, const node_record_t* node, const es
 static void prefetch(const esp_forecast* all, int number) {
     const node_record_t* node = node_record_table_ptr[number];
     if (!node) return;
-    const void* const fields[] = {
-        &node->config_ptr,     &node->cpus_efctv,       &node->gres_list,
-        &node->mem_spec_limit, &node->node_spec_bitmap, &node->real_memory,
-        &node->sched_weight,   &node->tot_cores,        &node->index};
+    const void* const fields[] = {&node->config_ptr,
+                                  &node->cpus_efctv,
+                                  &node->gres_list,
+                                  &node->mem_spec_limit,
+                                  &node->node_spec_bitmap,
+                                  &node->real_memory,
+                                  &node->sched_weight,
+                                  &node->tot_cores,
+                                  &node->index,
+                                  &node->gres,
+                                  &node->tpc};
     for (size_t at = 0; at < sizeof fields / sizeof *fields; at++) __builtin_prefetch(fields[at]);
     for (size_t row = 0; row < all->row_count; row++) __builtin_prefetch(all->rows[row][number]);
 }

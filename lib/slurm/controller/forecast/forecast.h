@@ -17,6 +17,9 @@ esp_forecast* esp_forecast_open(esp_job_test* test, esp_trial trial, bool marks_
                                 esp_request* request);
 void esp_forecast_close(esp_forecast* forecast);
 
+// When a job starts or ends; null for all nodes.
+void esp_forget_idle_gpus(const esp_job* job);
+
 // What is free for one job on each node, as other jobs are taken to leave. It holds only numbers,
 // and may be used with later forecasts for the same job on the same terms.
 typedef struct esp_vacancies esp_vacancies;

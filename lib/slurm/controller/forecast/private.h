@@ -4,7 +4,7 @@
 #include "slurm/controller/forecast/forecast.h"
 #include "slurm/controller/view/private.h"
 
-enum { most_words = 16, most_rows = 64, most_gres = 8, remembered_rules = 8 };
+enum { most_words = 16, most_rows = 64, most_gres = 8, remembered_rules = 32 };
 
 typedef struct {
     const esp_core_rule* rule;
@@ -37,6 +37,8 @@ typedef struct {
     bool is_divided;
     uint32_t usable_cores;
     uint32_t free_cores;
+    uint32_t idle_gpus;
+    uint32_t most_gpus;  // as in esp_node_view
     uint64_t memory_mb;
     uint64_t used_memory_mb;
 } esp_vacancy;
@@ -46,6 +48,9 @@ typedef struct {
     uint64_t of_any_type;
     uint64_t of_its_type;
 } esp_free_gres;
+
+void esp_drop_old_idle_gpus(void);  // before a forecast asks for them
+uint32_t esp_remembered_idle_gpus(const node_record_t* node);
 
 // From cons_tres's tables.
 void esp_read_vacancy(esp_forecast* forecast, const node_record_t* node, esp_vacancy* vacancy,

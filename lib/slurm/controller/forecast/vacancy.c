@@ -53,7 +53,7 @@ static esp_free_gres free_gres(const esp_forecast* all, const node_record_t* nod
                                const gres_state_t* asked) {
     uint32_t kind = asked->plugin_id;
     const gres_state_t* found =
-        node->gres_list ? list_find_first(node->gres_list, is_of_kind, &kind) : NULL;
+        esp_has_gres(node) ? list_find_first(node->gres_list, is_of_kind, &kind) : NULL;
     if (!found) return (esp_free_gres){0};
     const gres_node_state_t* have = found->gres_data;
     const gres_job_state_t* wanted = asked->gres_data;
@@ -84,6 +84,7 @@ void esp_read_vacancy(esp_forecast* forecast, const node_record_t* node, esp_vac
     *vacancy = (esp_vacancy){
         .is_allowed = seen.allowed && (!seen.rule || seen.rule->cores == node->tot_cores),
         .is_divided = seen.rule != NULL,
+        .most_gpus = seen.most_gpus,
         .memory_mb = node->real_memory - MIN(node->mem_spec_limit, node->real_memory),
         .used_memory_mb = used};
     if (!vacancy->is_allowed) return;
@@ -92,6 +93,7 @@ void esp_read_vacancy(esp_forecast* forecast, const node_record_t* node, esp_vac
         vacancy->used_memory_mb = seen.used_memory_mb;
     }
     count_cores(forecast, node, seen.rule, vacancy);
+    if (!forecast->as_if_idle) vacancy->idle_gpus = esp_remembered_idle_gpus(node);
     for (size_t at = 0; at < forecast->gres_count; at++) {
         gres[at] = free_gres(forecast, node, forecast->gres[at]);
     }
@@ -121,12 +123,13 @@ static uint32_t usable_cores_held(esp_forecast* all, const esp_holding_cursor* a
 }
 
 static void give_back_gres(const esp_forecast* all, esp_list* allocated, int host,
-                           esp_free_gres* gres) {
+                           esp_vacancy* vacancy, esp_free_gres* gres) {
     esp_list_iterator* each = list_iterator_create(allocated);
     for (const gres_state_t* state; (state = list_next(each));) {
         const gres_job_state_t* held = state->gres_data;
         if (!held->gres_cnt_node_alloc || (uint32_t)host >= held->node_cnt) continue;
         const uint64_t count = held->gres_cnt_node_alloc[host];
+        if (count < UINT16_MAX && esp_is_gpu(state)) vacancy->idle_gpus += count;
         for (size_t at = 0; count < NO_CONSUME_VAL64 && at < all->gres_count; at++) {
             if (all->gres[at]->plugin_id != state->plugin_id) continue;
             const gres_job_state_t* wanted = all->gres[at]->gres_data;
@@ -152,6 +155,6 @@ void esp_widen_vacancy(esp_forecast* forecast, const job_record_t* leaving,
         held_mb = view->seen_memory(view->context, leaving->job_id, at->number, held_mb);
     }
     vacancy->used_memory_mb -= MIN(held_mb, vacancy->used_memory_mb);
-    if (forecast->gres_count > 0 && leaving->gres_list_alloc)
-        give_back_gres(forecast, leaving->gres_list_alloc, at->host, gres);
+    if (leaving->gres_list_alloc)
+        give_back_gres(forecast, leaving->gres_list_alloc, at->host, vacancy, gres);
 }

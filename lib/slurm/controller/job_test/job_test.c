@@ -194,6 +194,10 @@ void esp_test_fail(esp_job_test* test) {
     turn_down(test);
 }
 
+bool esp_test_has_succeeded(const esp_job_test* test) {
+    return test->status == SLURM_SUCCESS;
+}
+
 esp_plan esp_test_plan(const esp_job_test* test) {
     const job_record_t* job = test->job;
     return (esp_plan){

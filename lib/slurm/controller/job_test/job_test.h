@@ -89,6 +89,7 @@ typedef struct {
 void esp_test_repeat(esp_job_test* test, esp_plan plan, const uint32_t* nodes, size_t count);
 
 // Of the last run.
+bool esp_test_has_succeeded(const esp_job_test* test);
 esp_plan esp_test_plan(const esp_job_test* test);
 const esp_nodes* esp_test_chosen_nodes(const esp_job_test* test);
 time_t esp_test_start(const esp_job_test* test);

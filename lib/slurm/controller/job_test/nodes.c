@@ -189,6 +189,14 @@ static void pick_open_nodes(esp_job_test* test, const esp_view* view, unsigned a
     if (alternative) keep_alternative(details->feature_list_use, alternative, test->nodes);
 }
 
+static void keep_to_view(bitstr_t* nodes, const esp_view* view) {
+    if (!view || view->only_count == 0) return;
+    bitstr_t* only = bit_alloc(bit_size(nodes));
+    for (size_t at = 0; at < view->only_count; at++) bit_set(only, view->only_nodes[at]);
+    bit_and(nodes, only);
+    FREE_NULL_BITMAP(only);
+}
+
 void esp_test_pick_nodes(esp_job_test* test, const esp_trial* trial) {
     job_record_t* job = test->job;
     if (trial->shortlist) {
@@ -211,4 +219,5 @@ void esp_test_pick_nodes(esp_job_test* test, const esp_trial* trial) {
         pick_open_nodes(test, trial->view, alternative_being_tried(test));
         bit_or(test->nodes, test->offered);
     }
+    keep_to_view(test->nodes, trial->view);
 }

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t cpu_unit;  // in which a node's CPUs are of use to the job
     uint32_t gpus;      // or another resource that is asked for by the job, not by the node
     bool exclusive;
+    bool uses_gpus;
     bool prefers_busy_nodes;  // bf_busy_nodes
 } esp_request;
 
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t most_gpus;  // whether or not it has the CPUs for them
     uint32_t cores;
     uint32_t spare_gpus;
+    uint32_t idle_gpus;
     uint32_t weight;
     bool must_boot;
     bool outside_reservation;

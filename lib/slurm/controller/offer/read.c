@@ -38,6 +38,7 @@ esp_request esp_offer_request(const esp_offer* offer) {
                            .cpus = details->min_cpus,
                            .cpu_unit = esp_cpu_unit(details),
                            .exclusive = ESP_TAKES_WHOLE_NODES(details),
+                           .uses_gpus = esp_find_gpus(job->gres_list_req) != NULL,
                            .prefers_busy_nodes = offer->prefers_busy_nodes};
     if (details->req_node_bitmap) request.required_nodes = bit_set_count(details->req_node_bitmap);
     // Each node gets a task. From 24.05 only common_topo_choose_nodes() sees to that, and it does
@@ -89,7 +90,7 @@ void esp_limit_by_gres(const job_record_t* job, const gres_state_t* asked, uint6
     }
     if (usable < MAX(wanted->gres_per_node, 1)) candidate->cpus = 0;
     if (is_by_job) candidate->gpus = MIN(usable, UINT32_MAX);
-    if (candidate->spare_gpus && xstrcmp(asked->gres_name, "gpu") == 0) {
+    if (candidate->spare_gpus && esp_is_gpu(asked)) {
         candidate->spare_gpus -= MIN(candidate->spare_gpus, wanted->gres_per_node);
     }
 }
@@ -128,6 +129,7 @@ size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candid
         *candidate = esp_candidate_on(job, node, exclusive, marks_are_current);
         candidate->cpus = candidate->most_cpus = resources->avail_cpus;
         candidate->free_cpus = resources->max_cpus;
+        candidate->idle_gpus = esp_idle_gpus(node);
         candidate->idle = resources->max_cpus >= node->cpus_efctv;
         if (resources->sock_gres_list) apply_gres(job, resources, by_job, candidate);
         candidate->cpus -= candidate->cpus % unit;

@@ -109,7 +109,7 @@ static bitstr_t* shared_usable_cores(esp_applied_view* applied, recent_kinds* re
     return usable_cores(applied, node, viewed->rule);
 }
 
-static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_idle) {
+static void view_nodes(esp_applied_view* applied, bitstr_t* nodes) {
     const esp_view* view = applied->view;
     recent_kinds recent = {0};
     applied->nodes = xcalloc_nz(bit_set_count(nodes) + 1, sizeof(esp_viewed_node));
@@ -117,7 +117,7 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_id
         node_record_t* node = node_record_table_ptr[number];
         node_use_record_t* usage = &(*esp_node_usage)[number];
         const esp_node_view seen =
-            view->node(view->context, number, as_if_idle ? 0 : usage->alloc_memory);
+            view->node(view->context, number, applied->as_if_idle ? 0 : usage->alloc_memory);
         if (!node || !seen.allowed || (seen.rule && seen.rule->cores != node->tot_cores)) {
             bit_clear(nodes, number);
             continue;
@@ -135,6 +135,7 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes, bool as_if_id
         node->node_spec_bitmap = viewed->usable;
         node->cpus_efctv = bit_set_count(viewed->usable) * node->tpc;
         if (node->cpus_efctv == 0) bit_clear(nodes, number);
+        if (seen.hidden_gpus) esp_view_hide_gpus(applied, node, seen.hidden_gpus);
         if (seen.rule && applied->divides_memory) {
             const uint64_t rest = node->real_memory - MIN(seen.memory_mb, node->real_memory);
             node->mem_spec_limit = MAX(node->mem_spec_limit, rest);
@@ -165,7 +166,8 @@ static esp_applied_view begin(const esp_view* view) {
 
 esp_applied_view esp_view_apply_to_cores(const esp_view* view, bitstr_t* nodes) {
     esp_applied_view applied = begin(view);
-    view_nodes(&applied, nodes, true);
+    applied.as_if_idle = true;
+    view_nodes(&applied, nodes);
     return applied;
 }
 
@@ -175,6 +177,7 @@ esp_applied_view esp_view_apply(const esp_view* view, esp_job_test* test, uint16
     esp_job_details* details = job->details;
     esp_applied_view applied = begin(view);
     applied.job = job;
+    applied.as_if_idle = mode == SELECT_MODE_TEST_ONLY;
     applied.whole_node = details->whole_node;
     applied.share_res = details->share_res;
     applied.core_spec = details->core_spec;
@@ -186,7 +189,7 @@ esp_applied_view esp_view_apply(const esp_view* view, esp_job_test* test, uint16
     if (view->all_memory && esp_memory_is_default(job)) details->pn_min_memory = 0;
     if (view->node) {
         details->core_spec = NO_VAL16;
-        view_nodes(&applied, test->nodes, mode == SELECT_MODE_TEST_ONLY);
+        view_nodes(&applied, test->nodes);
     }
     if (mode != SELECT_MODE_TEST_ONLY) esp_view_jobs(&applied, test, depth);
     esp_view_partition_limits(&applied, mode);

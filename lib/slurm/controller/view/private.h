@@ -34,6 +34,7 @@ typedef struct {
     uint8_t share_res;
     uint16_t core_spec;
     uint64_t pn_min_memory;
+    bool as_if_idle;
     bool divides_memory;
     bool hid_gres;
     esp_viewed_node* nodes;  // in order
@@ -77,6 +78,7 @@ void esp_view_undo(esp_applied_view* applied);
 
 // Parts of esp_view_apply().
 void esp_view_partition_limits(esp_applied_view* applied, uint16_t mode);
+void esp_view_hide_gpus(esp_applied_view* applied, const node_record_t* node, uint64_t gpus);
 void esp_view_jobs(esp_applied_view* applied, esp_job_test* test, esp_view_depth depth);
 
 // Each lasts until the undo.

@@ -23,47 +23,70 @@ static int has_core_affinity(void* gres, void* unused) {
     return false;
 }
 
-// Whether Slurm chose the job's sockets for its options or its GPUs, so that it must keep them.
-static bool sockets_matter(const job_record_t* job, const node_record_t* node) {
+static bool asks_for_sockets(const job_record_t* job) {
     const multi_core_data_t* asked = job->details->mc_ptr;
     return job->tres_per_socket ||
            (asked && (given16(asked->sockets_per_node) || given16(asked->cores_per_socket) ||
-                      given16(asked->ntasks_per_socket))) ||
-           (job->gres_list_req && node->gres_list &&
-            list_find_first(node->gres_list, has_core_affinity, NULL));
+                      given16(asked->ntasks_per_socket)));
 }
 
-static bool is_preferred(const esp_core_rule* rule, uint32_t core) {
-    for (size_t at = 0; at < rule->preferred_count; at++) {
-        if (rule->preferred[at] == core) return true;
+// Whether Slurm chose the job's sockets for its options or its GPUs, so that it must keep them.
+static bool sockets_matter(const job_record_t* job, const node_record_t* node) {
+    return asks_for_sockets(job) || (job->gres_list_req && node->gres_list &&
+                                     list_find_first(node->gres_list, has_core_affinity, NULL));
+}
+
+static bool is_among(uint32_t core, const uint32_t* cores, size_t count) {
+    for (size_t at = 0; at < count; at++) {
+        if (cores[at] == core) return true;
     }
     return false;
 }
 
-// A member that may use any core takes its pool's first, and leaves the others to those who have
-// no choice. Cores are alike to Slurm but for their socket.
-static void move_to_preferred_cores(const job_record_t* job, const esp_holding_cursor* at,
-                                    const esp_viewed_node* viewed) {
-    const node_record_t* node = node_record_table_ptr[at->number];
-    const esp_core_rule* rule = viewed->rule;
+// A member takes its own cores first, and leaves the others to those who have no choice. A
+// borrower takes those of its lenders last.
+typedef enum { own_core, common_core, lent_core } core_rank;
+
+static core_rank rank_of(const esp_core_rule* rule, uint32_t core) {
+    if (is_among(core, rule->preferred, rule->preferred_count)) return own_core;
+    return is_among(core, rule->lent, rule->lent_count) ? lent_core : common_core;
+}
+
+// Gives up a core of a later rank for this one. Cores are alike to Slurm but for their socket.
+static void move_to(uint32_t to, bool keep_socket, const esp_holding_cursor* at,
+                    const esp_viewed_node* viewed) {
+    const uint32_t socket_size = node_record_table_ptr[at->number]->cores;
     bitstr_t* held = at->resources->core_bitmap;
-    const bool keep_socket = sockets_matter(job, node);
-    for (size_t next = 0; next < rule->preferred_count; next++) {
-        const uint32_t to = rule->preferred[next];
-        if (bit_test(held, at->first_core + to) || !bit_test(viewed->usable, to) ||
-            !core_is_free(at->number, to)) {
+    if (bit_test(held, at->first_core + to) || !bit_test(viewed->usable, to) ||
+        !core_is_free(at->number, to)) {
+        return;
+    }
+    for (uint32_t from = at->cores; from-- > 0;) {
+        if (!bit_test(held, at->first_core + from) ||
+            (keep_socket && from / socket_size != to / socket_size) ||
+            rank_of(viewed->rule, from) <= rank_of(viewed->rule, to)) {
             continue;
         }
-        for (uint32_t from = at->cores; from-- > 0;) {
-            if (!bit_test(held, at->first_core + from) || is_preferred(rule, from) ||
-                (keep_socket && from / node->cores != to / node->cores)) {
-                continue;
-            }
-            bit_clear(held, at->first_core + from);
-            bit_set(held, at->first_core + to);
-            break;
-        }
+        bit_clear(held, at->first_core + from);
+        bit_set(held, at->first_core + to);
+        return;
     }
+}
+
+static void move_to_preferred_cores(const job_record_t* job, const esp_holding_cursor* at,
+                                    const esp_viewed_node* viewed) {
+    const esp_core_rule* rule = viewed->rule;
+    if (rule->preferred_count == 0 && rule->lent_count == 0) return;
+    const bool keep_socket = sockets_matter(job, node_record_table_ptr[at->number]);
+    for (size_t next = 0; next < rule->preferred_count; next++)
+        move_to(rule->preferred[next], keep_socket, at, viewed);
+    // A core beside the job's GPU is better than any other.
+    if (keep_socket && rule->preferred_are_near_its_gpus && !asks_for_sockets(job)) {
+        for (size_t next = 0; next < rule->preferred_count; next++)
+            move_to(rule->preferred[next], false, at, viewed);
+    }
+    for (int core = 0; rule->lent_count > 0 && core < at->cores; core++)
+        move_to(core, keep_socket, at, viewed);
 }
 
 static void take_all_memory(const esp_holding_cursor* at) {
@@ -76,6 +99,18 @@ static void take_all_memory(const esp_holding_cursor* at) {
 static bool holds_barred_core(const esp_holding_cursor* at, const esp_core_rule* rule) {
     for (size_t next = 0; next < rule->barred_count; next++) {
         if (bit_test(at->resources->core_bitmap, at->first_core + rule->barred[next])) return true;
+    }
+    return false;
+}
+
+// Slurm may lay a job that oversubscribes over others, but only idle cores are lent.
+static bool shares_a_lent_core(const esp_holding_cursor* at, const esp_core_rule* rule) {
+    for (size_t next = 0; next < rule->lent_count; next++) {
+        const uint32_t core = rule->lent[next];
+        if (bit_test(at->resources->core_bitmap, at->first_core + core) &&
+            !core_is_free(at->number, core)) {
+            return true;
+        }
     }
     return false;
 }
@@ -114,6 +149,8 @@ esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reser
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
         if (viewed && viewed->rule && !cores_reserved) move_to_preferred_cores(job, &at, viewed);
+        if (viewed && viewed->rule && shares_a_lent_core(&at, viewed->rule))
+            return (esp_allocation){.exists = false};
         if (all_memory && at.resources->memory_allocated) take_all_memory(&at);
     }
     return allocation;

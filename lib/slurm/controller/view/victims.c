@@ -14,12 +14,20 @@ typedef struct {
     bool competes;  // and there a core that the viewing job may use
 } encounter;
 
+// By now the job's memory is that which counts against the viewing job's side.
+static bool holds_wanted_memory(const esp_applied_view* applied, const esp_holding_cursor* at) {
+    const uint64_t* memory = at->resources->memory_allocated;
+    return applied->view->recalls_memory && applied->divides_memory && memory &&
+           memory[at->host] > 0;
+}
+
 static int look_at(void* job, void* context) {
     encounter* found = context;
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         if (!bit_test(found->nodes, at.number)) continue;
         found->meets = true;
-        found->competes |= esp_view_competes(found->applied, &at);
+        found->competes |=
+            esp_view_competes(found->applied, &at) || holds_wanted_memory(found->applied, &at);
     }
     return 0;
 }

@@ -14,6 +14,9 @@ typedef struct {
     size_t barred_count;
     const uint32_t* preferred;
     size_t preferred_count;
+    bool preferred_are_near_its_gpus;
+    const uint32_t* lent;  // to be taken last
+    size_t lent_count;
 } esp_core_rule;
 
 typedef struct {
@@ -21,6 +24,8 @@ typedef struct {
     const esp_core_rule* rule;  // null: the node is as Slurm has it
     uint64_t memory_mb;
     uint64_t used_memory_mb;
+    uint32_t most_gpus;    // that the job may get; 0 for any number
+    uint64_t hidden_gpus;  // idle ones, by number from the lowest bit
 } esp_node_view;
 
 struct esp_view {
@@ -28,6 +33,10 @@ struct esp_view {
     const void* context;
     esp_node_view (*node)(const void* context, uint32_t node, uint64_t used_memory_mb);
     uint64_t (*seen_memory)(const void* context, uint32_t job, uint32_t node, uint64_t memory_mb);
+
+    // If any, all other nodes are closed, which spares asking about each.
+    const uint32_t* only_nodes;
+    size_t only_count;
 
     // Exclusive jobs that run beside a pool. To Slurm they are shared jobs, so the view must keep
     // other jobs of their side off their nodes.
@@ -38,6 +47,7 @@ struct esp_view {
     bool all_cores;     // that are not barred, on each node chosen
     bool all_memory;    // likewise
     bool one_node;
+    bool recalls_memory;  // a job that holds some of its side's is in the way, whatever its cores
 };
 
 // Lets Slurm choose the cores of an advance reservation, from those that the view shows.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schedule/prediction/gres_counts.hpp"
+#include "schedule/gres_counts.hpp"
 
 #include <fmt/format.h>
 
