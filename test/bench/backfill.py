@@ -76,7 +76,8 @@ def cycle(layout, espalier, policy, state, gauge, depth, seconds):
                 inside = sum(each.milliseconds for each in tests)
                 assert inside > 0, "the gauge saw no job test"
                 starts = slurm.run("squeue", "-h", "-tPD", "-o%S").split()
-                return Cycle(jobs, len(starts) - starts.count("N/A"), whole / jobs, (whole - inside) / jobs, gauge.longest())
+                planned = len(starts) - starts.count("N/A")
+                return Cycle(jobs, planned, whole / jobs, (whole - inside) / jobs, gauge.longest())
 
 
 def measure_all(layouts, pending, seconds):

@@ -2,6 +2,7 @@
 """A real slurmctld without nodes: jobs get their allocation and stay CONFIGURING, as in the controller suite."""
 
 import contextlib
+import dataclasses
 import os
 import re
 import shutil
@@ -21,17 +22,21 @@ class Refusal(RuntimeError):
 
 class Controller(contextlib.ExitStack):
     def __init__(self, layout, espalier, policy="", settings=("SchedulerType=sched/builtin",), partitions=(),
-                 prolog=True, launcher=(), state=None):
-        """state: a folder that save() has filled."""
+                 prolog=True, launcher=(), state=None, registered=False):
+        """state: a folder that save() has filled. registered: a slurmd tells the controller of each node's GPUs."""
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="espalier-bench.")))
         try:
             if prolog:
                 settings = [f"PrologSlurmctld={self.folder}/endless", *settings]
+            if registered:
+                layout, settings = self.with_slurmds(layout, settings)
             self.configure(layout, espalier, policy, settings, partitions)
             if state:
                 shutil.copytree(state, self.folder / "state", copy_function=os.link, dirs_exist_ok=True)
             self.start(launcher, afresh=not state)
+            if registered:
+                self.register(layout)
         except BaseException:
             self.close()
             raise
@@ -39,16 +44,39 @@ class Controller(contextlib.ExitStack):
     def write(self, name, *lines):
         (self.folder / name).write_text("".join(f"{line}\n" for line in lines))
 
+    def hold_port(self):
+        """Bound but not listening, so that a daemon can take it and nobody else is given it."""
+        held = self.enter_context(socket.socket())
+        held.bind(("", 0))
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        return held.getsockname()[1]
+
+    def with_slurmds(self, layout, settings):
+        own = {node: f"{layout.settings.get(node, '')} Port={self.hold_port()}" for node in range(len(layout.cores))}
+        return dataclasses.replace(layout, settings=own), [
+            *settings, f"SlurmdPidFile={self.folder}/%n.pid", f"SlurmdSpoolDir={self.folder}/%n",
+            "SlurmdParameters=config_overrides", "ProctrackType=proctrack/pgid", "TaskPlugin=task/none"]
+
+    def register(self, layout):
+        # Older versions have no "disabled", but their v1 plugin does nothing unless it is used.
+        self.write("cgroup.conf", "CgroupPlugin=" + ("cgroup/v1" if " 22." in self.run("sinfo", "-V") else "disabled"))
+        self.write("gres.conf", *(f"NodeName=n{node} Name=gpu File={self.folder}/gpu[0-{GPUS - 1}] "
+                                  f"Cores=0-{layout.cores[node] - 1}" for node in layout.gpu_nodes))
+        for number in range(GPUS):
+            (self.folder / f"gpu{number}").touch()
+        for node in range(len(layout.cores)):
+            self.daemon("slurmd", "-D", "-N", f"n{node}")
+        deadline = time.monotonic() + 60
+        while "SlurmdStartTime=None" in self.run("scontrol", "show", "nodes"):
+            assert time.monotonic() < deadline, "the nodes did not register:\n" + self.log()[-2000:]
+            time.sleep(0.2)
+
     def configure(self, layout, espalier, policy, settings, partitions):
         here = self.folder
         here.chmod(0o755)
         (here / "state").mkdir()
         self.node_socket = self.enter_context(socket.create_server(("127.0.0.1", 0), backlog=4096))
-        # Bound but not listening, so that slurmctld can take it and nobody else is given it.
-        held = self.enter_context(socket.socket())
-        held.bind(("", 0))
-        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        port = held.getsockname()[1]
+        port = self.hold_port()
         lines = ["ClusterName=bench", "SlurmctldHost=localhost(127.0.0.1)", f"SlurmctldPort={port}",
                  f"SlurmdPort={self.node_socket.getsockname()[1]}", f"AuthInfo=socket={here}/munge",
                  f"StateSaveLocation={here}/state", f"SlurmctldPidFile={here}/pid", "MailProg=/bin/true",

@@ -9,6 +9,7 @@ from pathlib import Path
 import allocation
 import backfill
 import extremes
+import gpus
 import layouts
 import offline
 import plot
@@ -72,6 +73,8 @@ PARTS = {
     "backfill": run_backfill,
     "preemption": lambda options: preemption.measure(layouts.tree(layouts.TREES[5000], (16, 24), gpus=False)),
     "extremes": run_extremes,
+    "gpus": lambda options: gpus.measure_use(options.minutes, not slurm_version().startswith("22.")),
+    "gpu-cost": lambda options: gpus.measure_cost(layouts.tree(layouts.TREES[10240]), options.jobs, options.seconds),
     "solver": lambda options: subprocess.run([options.solver], check=True),
     "replay": run_replay,
     "offline": lambda options: offline.measure(),
@@ -86,6 +89,7 @@ def main():
     parser.add_argument("--pending", type=int, default=5000, help="for backfill")
     parser.add_argument("--jobs", type=int, default=100, help="of each kind, at most")
     parser.add_argument("--seconds", type=int, default=30, help="for each kind of job, and for a backfill cycle")
+    parser.add_argument("--minutes", type=int, default=130, help="simulated, for gpus")
     parser.add_argument("--soak-jobs", type=int, default=100_000, help="for the soak")
     parser.add_argument("--plot", action="store_true", help="also print each table of times as SVG")
     parser.add_argument("--map", type=Path, default=DATA / "cluster-map/leonardo.txt", help="a site's layout")

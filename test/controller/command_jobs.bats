@@ -193,3 +193,19 @@ accounting_has() { contains "$(sacct -X -P -j "$1" -o State)" "$2"; }
         fails_in_one_line 1 'cannot reach the controller' "${words[@]}"
     done
 }
+
+@test "map shows one partition or one switch, and labels leaves that are close together" {
+    partition odd Nodes=n1,n3
+    topology 'SwitchName=left Nodes=n[1-2]' 'SwitchName=middle Nodes=n[3-4]' 'SwitchName=right Nodes=n5' \
+        'SwitchName=pod Switches=left,middle' 'SwitchName=top Switches=pod,right'
+    cluster '[8 8][8 8][8]'
+    names='j["node_count"], [(each["name"], each["nodes"]) for each in j["switches"]]'
+    equal "$(espalier map --json --switch middle | json "$names")" "(2, [('middle', 'n[3-4]')])"
+    equal "$(espalier map --json --partition odd --switch pod | json "$names")" \
+        "(2, [('left', 'n1'), ('middle', 'n3'), ('pod', None)])"
+    lacks "$(espalier map --partition odd)" right
+    fails_in_one_line 1 "no partition 'od'" map --partition od
+    fails_in_one_line 1 "no switch 'nowhere'" map --switch nowhere
+    for leaf in {1..40}; do echo "SwitchName=leaf$leaf Nodes=m$leaf"; done >wide.conf
+    equal "$(espalier map --topology wide.conf --cores 8 --svg - | grep -c '>leaf[0-9]*</text>')" 40
+}

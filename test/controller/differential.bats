@@ -28,6 +28,11 @@ compare() {
         --steps 0 --stream 0 3>&-
 }
 
+@test "no GPU is stranded and no loan is unbounded: sites drawn at random" {
+    type slurmdbd mariadbd >/dev/null 2>&1 || skip "needs slurmdbd and MariaDB, which docker/toolbox has"
+    PATH=$PATH:/usr/sbin python3 -B "$BATS_TEST_DIRNAME/sites/main.py" --shares --sites 4 --steps 15 3>&-
+}
+
 @test "with mode off or observe, every job gets the same as under stock Slurm" {
     for mode in off observe; do
         compare plain 6 "mode: $mode"

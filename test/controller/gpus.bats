@@ -77,3 +77,20 @@ load harness
     places_as_stock '[16 4/4 4/4][16 2/2 2/2]' '-G2 -n24'
     if ! slurm_is_at_least 23.02; then lands_on '[16 4 4][0 0 0]' -G2 -n24 --span=leaf; fi
 }
+
+@test "a job without GPUs keeps off the last cores beside idle ones" {
+    gpus 4 n3
+    cluster '[8 8 8]'
+    allocate --gres=gpu:1 -c2
+    lands_on '[6 0 0]' -c6
+}
+
+@test "a job with GPUs packs them, whatever the free cores" {
+    gpus 4 n1 n2
+    cluster '[8 8]'
+    allocate -w n1 --gres=gpu:1 -c4
+    allocate -w n2 --gres=gpu:3 -c3
+    allocate --gres=gpu:1
+    runs_on "$job" '[0 1]'
+    lands_on '[1 0]' --gres=gpu:3
+}

@@ -16,7 +16,7 @@
 bats_require_minimum_version 1.5.0
 
 HARNESS=${BASH_SOURCE[0]%.bash}
-for part in checks drawing site daemons accounting jobs holdings pools command busy; do
+for part in checks drawing site daemons accounting jobs holdings pools gpus command busy; do
     load "$HARNESS/$part"
 done
 

@@ -193,7 +193,8 @@ class Answers:
             request.reserved = False
             answers = {}
             # The files do not have the limits. Unlike a drained node, a busy one takes members and counts for `best`.
-            differs = busy and (request.pool_in(request.partition) or "--span=best" in request.extras)
+            is_member = request.pool_in(request.partition) or (request.gpus and self.site.gpu_pools)
+            differs = busy and (is_member or "--span=best" in request.extras)
             if not request.is_limited() and not differs:
                 answers["offline place"] = self.place([*request.options(), "--topology=topology.conf",
                                                        *[f"--busy={listed(busy)}"] * bool(busy)])

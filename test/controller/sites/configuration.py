@@ -58,7 +58,7 @@ class Site:
                            "two": {"debug": half[:2], "special": half[1:]}}[self.pools]
         self.has_database = bool(self.limits or self.preempt_by == "qos")
         self.counts_memory = self.select.endswith("_Memory")
-        self.side_limits, self.more_settings = "", []
+        self.side_limits, self.more_settings, self.gpu_pools, self.lending = "", [], [], {}
 
     def draw_node(self, draw, name, leaf, has_gpus):
         kinds = [[""] * 4] if self.gpus == "plain" else [["a100"] * 4, ["a100", "a100", "v100", "v100"]]
@@ -143,10 +143,11 @@ class Site:
         memory = {"memory": POOL_MEGABYTES} if self.counts_memory else {}
         pools = [{"name": name, "cores": 1, "nodes": listed(nodes), **memory, **selectors[name]}
                  for name, nodes in self.pool_nodes.items()]
+        pools = [{**pool, **self.lending} for pool in pools + self.gpu_pools]
         rules = [{"partitions": ["whole"], "when": self.rule}] if self.rule else []
         sections = {key: value for key, value in (("pools", pools), ("exclusive", rules)) if value}
         return json.dumps(sections) if sections else ""
 
     def reservation_terms(self):
-        cores = f"CoreCnt={listed([3] * len(self.reserved_nodes))}"
+        cores = f"CoreCnt={listed([1 if self.gpu_pools else 3] * len(self.reserved_nodes))}"
         return [f"Nodes={listed(self.reserved_nodes)}", *[cores] * (self.reservation == "cores")]

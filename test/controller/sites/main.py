@@ -17,6 +17,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import drawing
+import shares
 from services import KEEPER, Services
 
 # Each must be seen so often for each site, or the run proves little.
@@ -39,6 +40,8 @@ def read_options():
     parser.add_argument("--stream", type=int, default=10, help="short jobs, where messages are routed by topology")
     parser.add_argument("--answers", action="store_true",
                         help="instead, compare what place and explain say with what the controller does")
+    parser.add_argument("--shares", action="store_true",
+                        help="give the GPUs shares and let pools lend; stock Slurm then has nothing to compare")
     parser.add_argument("--tell", action="store_true", help="all that happens on every site")
     parser.add_argument("--workers", type=int, default=10, help="sites at a time; they mostly wait for Slurm")
     return parser.parse_args()
@@ -58,7 +61,8 @@ class Run:
         order = {"seed": options.seed, "number": number, "settings": settings, "release": self.release,
                  "jobs": options.jobs, "plans": options.plans,
                  "steps": options.steps, "stream": options.stream, "folder": str(folder),
-                 "answers": options.answers, "clusters": clusters, "database_port": self.services.database_port}
+                 "answers": options.answers, "shares": options.shares,
+                 "clusters": clusters, "database_port": self.services.database_port}
         try:
             return json.loads(subprocess.check_output([*KEEPER, str(os.getpid()), sys.executable, "-BS",
                                                        str(Path(__file__).with_name("world.py")), json.dumps(order)]))
@@ -71,7 +75,7 @@ class Run:
         return ("docker/toolbox --slurm {}.{:02} python3 -B test/controller/sites/main.py ".format(*self.release)
                 + f"--seed {options.seed} --jobs {options.jobs} --plans {options.plans} "
                 + f"--steps {options.steps} --stream {options.stream} "
-                + "--answers " * options.answers + f"--only {number}")
+                + "--answers " * options.answers + "--shares " * options.shares + f"--only {number}")
 
     def run_all(self, sites):
         workers = min(self.options.workers, len(sites))
@@ -104,6 +108,9 @@ def main():
     options, release = read_options(), slurm_release()
     series = drawing.draw_sites(options.seed, release)
     sites = dict(enumerate(itertools.islice(series, max(options.only or [options.sites])), 1))
+    if options.shares:
+        sites = {number: shares.suited(settings, number) for number, settings in sites.items()}
+        options.cover = 0
     if options.only:
         sites = {number: sites[number] for number in options.only}
     tap, counts = Tap(len(sites) + (0 if options.only else 2)), Counter(sites=len(sites))
@@ -122,6 +129,8 @@ def main():
         tap.tell(f"the sites have all combinations of {options.cover} settings", sorted(map(str, missing)))
         wanted = LEAST | {"flowing jobs started": options.steps / 40, "estimates compared": options.plans / 8,
                           "plans of backfill compared": options.plans / 32, "plans borne out": options.plans / 32}
+        if options.shares:
+            wanted = {"jobs with GPUs started": options.steps / 10, "loans": 0.2, "idle GPUs tried": 1}
         if options.answers:
             # A doubt is no fault, so most answers must be without one.
             wanted = LEAST_ANSWERS | dict.fromkeys(["live place: agreed", "explain: agreed"], options.jobs / 2)

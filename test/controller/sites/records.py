@@ -24,6 +24,7 @@ class Job(NamedTuple):
     oversubscribe: str
     restarts: int
     cpus: int
+    minutes: float  # its time limit
     holdings: dict  # by node; empty unless it runs or is suspended
 
 
@@ -41,6 +42,11 @@ def gpus_of(text):
                      for index in numbers(indices))
 
 
+def minutes_of(limit):
+    found = re.fullmatch(r"(?:(\d+)-)?(\d+):(\d+):\d+", limit)
+    return (int(found[1] or 0) * 24 + int(found[2])) * 60 + int(found[3]) if found else float("inf")
+
+
 def job_of(line):
     fields = fields_of(line)
     shares = re.findall(r" Nodes=(\S+) CPU_IDs=(\S+) Mem=(\d+) GRES=(\S*)", line)
@@ -50,4 +56,4 @@ def job_of(line):
     assert holdings or not holds, line
     return Job(fields["JobId"], fields["JobState"], fields["Reason"], fields["Partition"], int(fields["Priority"]),
                fields["OverSubscribe"], int(fields["Restarts"]), min(numbers(fields["NumCPUs"]), default=0),
-               holdings if holds else {})
+               minutes_of(fields["TimeLimit"]), holdings if holds else {})

@@ -20,6 +20,7 @@ from jobs import Jobs
 from plans import Plans
 from promises import Promises
 from services import wait_for
+from shares import ShareFlow, ShareJobs, SharePromises, add_shares
 from twins import Twins
 
 START = time.monotonic()
@@ -59,17 +60,38 @@ def check_answers(site, cluster, jobs, report, count):
     cluster.check_alive()
 
 
+def check_shares(site, cluster, jobs, report, steps):
+    promises = SharePromises(site, cluster)
+    report.note(f"the pools' CPUs: {promises.cpus}; the GPUs': {promises.owned}")
+    if site.reservation:
+        report.note(f"the reservation: {reserve(site, cluster)}")
+    flow = ShareFlow(site, cluster, promises, jobs, report, [])
+    if site.loans:
+        flow.borrow()
+    for _ in range(2):
+        report.count("restarts")
+        cluster.restart(backfill=True)
+        flow.churn(steps)
+        flow.probe_idle_gpus()
+    cluster.check_alive()
+
+
 def run(order, report):
     draw = random.Random(f"site {order.seed} {order.number}")
     site, folder = Site(order.settings, draw, tuple(order.release)), Path(order.folder)
     if order.answers:
         add_limits(site, draw)
+    if order.shares:
+        add_shares(site)
+    jobs = (ShareJobs if order.shares else Jobs)(site, draw)
     shared = SimpleNamespace(folder=folder.parent, database_port=order.database_port)
     ours = Cluster(site, folder / "espalier", shared, order.clusters[1], os.environ["ESPALIER_PREFIX"])
     report.note("\n".join([*(site.node_line(node, None) for node in site.nodes.values()), *site.partition_lines(),
                            *site.settings_lines(False), *site.topology_lines(), site.policy()]))
     if order.answers:
-        return check_answers(site, ours, Jobs(site, draw), report, order.jobs)
+        return check_answers(site, ours, jobs, report, order.jobs)
+    if order.shares:
+        return check_shares(site, ours, jobs, report, order.steps)
     promises = Promises(site, ours)
     stock = Cluster(site, folder / "stock", shared, order.clusters[0], None, promises.withheld())
     report.note(f"the pools' CPUs: {promises.cpus}")
@@ -77,7 +99,6 @@ def run(order, report):
         expected, got = reserve(site, stock), reserve(site, ours)
         report.note(f"the reservation: {got}")
         assert got == expected, f"the reservation has {got}, not {expected}"
-    jobs = Jobs(site, draw)
     twins = Twins(site, stock, ours, promises, jobs, report)
     twins.run(order.jobs, restarts=order.number % 4 == 0)
     Plans(twins).run(order.plans)
