@@ -41,10 +41,16 @@ It changes nothing.
 
 ## map
 
-Draws the fabric with its load and pools. It takes the *OFFLINE OPTIONS*.
+Draws the fabric with its load, GPUs and pools. It takes the *OFFLINE OPTIONS*.
 
 *--job* _JOB_
 	Mark this job's nodes.
+
+*-p*, *--partition* _NAME_
+	Show only this partition's nodes, in its tree.
+
+*--switch* _NAME_
+	Show only what is under this switch.
 
 *--svg* _FILE_
 	Write a picture instead.
@@ -83,7 +89,7 @@ or could never fit, the exit status is 1.
 
 ## pools
 
-Shows each core pool's size, cores and use.
+Shows each core pool's size, cores and use, what each GPU owns, and what is lent.
 
 ## import ibnetdiscover FILE
 

@@ -27,7 +27,10 @@ mistakes beforehand.
 	Its members match all of *partitions*, *qos*, *accounts*, *users* and *gres*.
 	*nodes*: a hostlist. *on_request*: only for *--core-pool*. *confine*: members
 	get nothing else (the default). *exclusive_jobs*: *keep* (the default) or
-	*yield*. *hwloc*: a file of lstopo XML.
+	*yield*. *hwloc*: a file of lstopo XML. *cores_per_gpu* and *memory_per_gpu*:
+	in place of *cores* and *memory*, what each GPU of *gres* owns, for the job
+	that holds it. *lend*: jobs of these *partitions* and *qos* may borrow what is
+	idle, if their time limit is at most *max_time* or members can preempt them.
 
 *exclusive*
 	A list of rules that apply *--whole-nodes* in their *partitions*. *when*:
