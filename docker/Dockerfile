@@ -4,12 +4,15 @@ ARG BASE=debian:bookworm
 FROM ${BASE}
 
 COPY config/install-deps /usr/local/sbin/install-deps
-# The munge and ssh packages make keys; each cluster gets its own instead.
+# The munge and ssh packages make keys; each cluster gets its own instead. Debian 12 has promtool
+# only within the package prometheus.
 RUN echo force-unsafe-io >/etc/dpkg/dpkg.cfg.d/no-sync \
     && install-deps \
     && apt-get install -y -qq --no-install-recommends mount tini ccache \
         parallel slurmdbd mariadb-server openssh-server libpam-slurm-adopt \
-        openmpi-bin libopenmpi-dev mpich libmpich-dev libpmix-dev libpmi2-0 \
+        openmpi-bin libopenmpi-dev mpich libmpich-dev libpmix-dev libpmi2-0 slurmrestd \
+    && { apt-get install -y -qq --no-install-recommends promtool || \
+        apt-get install -y -qq --no-install-recommends prometheus; } \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* /etc/munge/munge.key /etc/ssh/ssh_host_* \
     && useradd --create-home --uid 1000 --shell /bin/bash user

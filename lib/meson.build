@@ -8,10 +8,10 @@ endforeach
 
 # What other programs may use. A later release must keep all that these declare.
 public_headers = {
-  'topology': ['fabric.hpp', 'ids.hpp', 'request.hpp', 'solver.hpp'],
+  'topology': ['fabric.hpp', 'ids.hpp', 'request.hpp', 'slice.hpp', 'solver.hpp'],
   'reserve': ['exclusive_rule.hpp', 'inventory.hpp', 'layout.hpp', 'plan.hpp', 'pool.hpp'],
   'base': ['error.hpp', 'text.hpp'],
-  'job': ['memory_rules.hpp', 'span.hpp'],
+  'job': ['memory_rules.hpp', 'rank_order.hpp', 'span.hpp'],
   'mpi': ['rules.hpp'],
   'policy': ['policy.hpp'],
   'enforce': ['job_cgroup.hpp', 'kernel_text.hpp'],

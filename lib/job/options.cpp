@@ -7,6 +7,7 @@
 #include <array>
 #include <type_traits>
 
+#include "job/slices.hpp"
 #include "mpi/stacks.hpp"
 
 namespace espalier {
@@ -62,6 +63,19 @@ void drop_span(JobRecord& record) {
     record.span_wait_began.reset();
 }
 
+Result<void> read_slices(std::string_view value, const LevelNames* levels, JobRecord& record) {
+    return parse_slices(value, levels).map([&](const Slices& slices) { record.slices = slices; });
+}
+
+std::optional<std::string> show_slices(const JobRecord& record, const LevelNames& levels) {
+    if (record.slices.empty()) return std::nullopt;
+    return format_slices(record.slices, levels);
+}
+
+void drop_slices(JobRecord& record) {
+    record.slices.clear();
+}
+
 // In the order in which a job's comment shows them.
 constexpr std::array options{
     JobOption{.name = span_option,
@@ -72,6 +86,28 @@ constexpr std::array options{
               .concern = placement,
               .field = {.read = read_span, .show = show_span, .drop = drop_span},
               .saved_as = ""},  // the record has a spelling of its own, without the site's names
+    JobOption{.name = slice_option,
+              .argument = "N[:LEVEL],...",
+              .usage = "wait for nodes in slices of N, each under one switch of LEVEL (default: "
+                       "leaf); up to three nest, widest first, as in 32:pod,8:leaf",
+              .concern = placement,
+              .field = {.read = read_slices, .show = show_slices, .drop = drop_slices},
+              .saved_as = "slice"},
+    JobOption{.name = "balance",
+              .argument = "",
+              .usage = "spread the nodes evenly over the fewest leaves that hold them",
+              .concern = placement,
+              .field = field<parse_flag, as_flag, &JobRecord::balance>(),
+              .saved_as = "balance",
+              .value_is_optional = true,
+              .saved_without_value = "1"},
+    JobOption{.name = "rank-order",
+              .argument = "tree|slurm",
+              .usage = "tree: number the ranks along the switch tree, as --slice does too; slurm: "
+                       "by the nodes' names",
+              .concern = ranks,
+              .field = field<parse_rank_order, format_rank_order, &JobRecord::rank_order>(),
+              .saved_as = "ranks"},
     JobOption{.name = "core-pool",
               .argument = "NAME",
               .usage = "run on the cores that the site has set aside as pool NAME",

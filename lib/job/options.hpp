@@ -13,7 +13,8 @@ namespace espalier {
 struct JobOption {
     enum class Concern {
         placement,  // a promise: if Espalier's own step fails, the job waits rather than break it
-        memory,     // refused on a cluster that does not hold jobs to their memory
+        ranks,
+        memory,  // refused on a cluster that does not hold jobs to their memory
         mpi,
     };
 
@@ -43,6 +44,7 @@ std::span<const JobOption> job_options();
 
 // For the few that more than the table has to know by name.
 inline constexpr std::string_view mpi_stack_option = "mpi-stack";
+inline constexpr std::string_view slice_option = "slice";
 inline constexpr std::string_view span_option = "span";
 
 // Values by the option's name, as a user would type them.

@@ -63,4 +63,21 @@ Result<std::string> parse_among(std::string_view text) {
     return std::string(text);
 }
 
+Result<RankOrder> parse_rank_order(std::string_view text) {
+    const auto word = lowercase(text);
+    if (word == "tree") return RankOrder::tree;
+    if (word == "slurm") return RankOrder::slurm;
+    return failure(
+        fmt::format("unknown order '{}'; {}", printable(text), suggest(word, {"tree", "slurm"})));
+}
+
+std::string_view format_rank_order(RankOrder order) {
+    return order == RankOrder::tree ? "tree" : "slurm";
+}
+
+Result<bool> parse_flag(std::string_view text) {
+    if (text.empty()) return true;
+    return failure(fmt::format("it takes no value; leave '{}' out", printable(text)));
+}
+
 }  // namespace espalier

@@ -123,6 +123,7 @@ std::string encode_record(const JobRecord& record) {
     if (record.priority) text += fmt::format(" priority={}", *record.priority);
     if (record.sharing) text += fmt::format(" sharing={}", *record.sharing);
     if (record.closed) text += " closed=1";
+    text += encode_options(record, JobOption::Concern::ranks);
     text += encode_options(record, JobOption::Concern::memory);
     if (record.memory.watch) text += " watch=" + encode_watch(*record.memory.watch);
     if (record.memory.run) text += " run=" + encode_run(*record.memory.run);

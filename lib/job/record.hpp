@@ -10,6 +10,7 @@
 #include "job/memory_options.hpp"
 #include "job/placement_options.hpp"
 #include "job/span.hpp"
+#include "topology/slice.hpp"
 
 namespace espalier {
 
@@ -24,6 +25,9 @@ struct JobRecord {
     std::optional<WholeNodes> whole_nodes = {};
     bool also_exclusive = false;  // it would be, without --whole-nodes
     std::string among = {};
+    Slices slices = {};
+    bool balance = false;
+    std::optional<RankOrder> rank_order = {};  // unset: tree with slices, else the partition's
     MemoryOptions memory = {};
     std::string mpi_stack = {};  // or no_stack; empty: the default of the partition of its start
 

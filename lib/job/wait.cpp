@@ -76,4 +76,8 @@ std::string format_wait(seconds wait) {
     return fmt::format("{}:{:02}", minutes, rest);
 }
 
+Result<std::optional<std::chrono::seconds>> parse_wait_limit(std::string_view text) {
+    return parse_wait(lowercase(text) == "none" ? "unlimited" : text);
+}
+
 }  // namespace espalier

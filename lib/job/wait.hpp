@@ -19,4 +19,7 @@ Result<std::optional<std::chrono::seconds>> parse_wait(std::string_view text);
 // "0:10", "4:00:00", "2-00:00:00".
 std::string format_wait(std::chrono::seconds wait);
 
+// For the policy's limits, where "none" means unlimited too.
+Result<std::optional<std::chrono::seconds>> parse_wait_limit(std::string_view text);
+
 }  // namespace espalier

@@ -9,7 +9,7 @@ policy_library = shared_library('espalier-policy',
   cpp_pch: standard_headers,
   dependencies: [fmt, yaml, reserve_dep, topology_dep],
   version: meson.project_version(),
-  soversion: 1,
+  soversion: 2,
   install: true,
   install_rpath: '$ORIGIN')
 

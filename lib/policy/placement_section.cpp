@@ -7,6 +7,7 @@
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "job/placement_options.hpp"
 #include "job/wait.hpp"
 
 namespace espalier {
@@ -38,10 +39,6 @@ Result<LevelNames> read_levels(const Value& list) {
     return levels;
 }
 
-Result<std::optional<std::chrono::seconds>> parse_max_wait(std::string_view text) {
-    return parse_wait(lowercase(text) == "none" ? "unlimited" : text);
-}
-
 // The keys that the site and each partition have in common.
 std::vector<Key> rule_keys(PlacementRules& rules, const LevelNames& levels) {
     return {
@@ -58,7 +55,11 @@ std::vector<Key> rule_keys(PlacementRules& rules, const LevelNames& levels) {
              }));
          }},
         {"max_wait",
-         [&](const Value& value) { return store(rules.max_wait, value.parsed(parse_max_wait)); }},
+         [&](const Value& value) { return store(rules.max_wait, value.parsed(parse_wait_limit)); }},
+        {"rank_order",
+         [&](const Value& value) {
+             return store(rules.rank_order, value.parsed(parse_rank_order));
+         }},
     };
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "job/memory_rules.hpp"
+#include "job/rank_order.hpp"
 #include "job/span.hpp"
 #include "mpi/rules.hpp"
 #include "reserve/exclusive_rule.hpp"
@@ -28,6 +29,7 @@ struct PlacementRules {
     Weights weights = Weights::first;
     Span default_span;
     std::optional<std::chrono::seconds> max_wait;
+    RankOrder rank_order = RankOrder::slurm;
 
     // The span in force for a job: its own or the default, with the wait capped.
     Span span_for(const std::optional<Span>& asked) const;
@@ -45,6 +47,7 @@ struct Policy {
     std::vector<ExclusiveRule> exclusive;
     MemoryRules memory;
     MpiRules mpi;
+    bool accounting = false;  // keep Espalier's facts about each job in slurmdbd
 
     const PlacementRules& rules_for(std::string_view partition) const;
 

@@ -27,6 +27,8 @@ Result<Policy> read_sections(const Value& root, const Site& site, const Particul
         {"mode", [&](const Value& value) { return yaml::store(policy.mode, read_mode(value)); }},
         {"placement", [&](const Value& value) { return read_placement(value, site, policy); }},
         {"pools", [&](const Value& value) { return read_pools(value, site, particulars, policy); }},
+        {"accounting",
+         [&](const Value& value) { return yaml::store(policy.accounting, value.boolean()); }},
         {"exclusive", [&](const Value& value) { return read_exclusive(value, site, policy); }},
         {"memory", [&](const Value& value) { return read_memory(value, site, policy); }},
         {"mpi", [&](const Value& value) { return read_mpi(value, site, policy); }},

@@ -76,10 +76,6 @@ Result<void> store_selector(Names& selector, const Value& list, Result<Names> na
     return store(selector, std::move(names));
 }
 
-Result<std::optional<std::chrono::seconds>> parse_max_time(std::string_view text) {
-    return parse_wait(lowercase(text) == "none" ? "unlimited" : text);
-}
-
 Result<void> read_lending(const Value& section, const Site& site, Lending& lend) {
     return section.read_section({
         {"partitions",
@@ -89,7 +85,7 @@ Result<void> read_lending(const Value& section, const Site& site, Lending& lend)
         {"qos",
          [&](const Value& v) { return store_selector(lend.qos, v, v.names().map(in_lower_case)); }},
         {"max_time",
-         [&](const Value& v) { return store(lend.max_time, v.parsed(parse_max_time)); }},
+         [&](const Value& v) { return store(lend.max_time, v.parsed(parse_wait_limit)); }},
     });
 }
 

@@ -78,6 +78,7 @@ struct JobSpec {
     std::uint32_t sockets_per_node = 0;  // the least, as is the next
     std::uint32_t cores_per_socket = 0;
     std::uint32_t max_leaves = 0;  // --switches
+    std::uint32_t segment = 0;     // --segment
     bool use_min_nodes = false;
     bool oversubscribe = false;
     QosTerms qos_terms = {};

@@ -19,6 +19,16 @@ Span Terms::span() const {
     return fabric().empty() ? Span{} : rules().span_for(record().span);
 }
 
+const Slices& Terms::slices() const {
+    static const Slices none;
+    return fabric().empty() ? none : record().slices;
+}
+
+RankOrder Terms::rank_order() const {
+    if (fabric().empty()) return RankOrder::slurm;
+    return record().rank_order.value_or(slices().empty() ? rules().rank_order : RankOrder::tree);
+}
+
 JobRecord Terms::options_in_force() const {
     auto in_force = record();
     in_force.span = has_span() ? std::optional(span()) : std::nullopt;

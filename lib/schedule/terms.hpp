@@ -35,6 +35,11 @@ public:
     Span span() const;
     bool has_span() const { return span().kind != Span::Kind::none; }
 
+    // The job's own; none where there is no tree.
+    const Slices& slices() const;
+    // The job's own, else the tree's if it has slices, else the partition's.
+    RankOrder rank_order() const;
+
     // The record with that span in place of the job's own.
     JobRecord options_in_force() const;
 

@@ -7,6 +7,7 @@
 
 #include "topology/fabric.hpp"
 #include "topology/request.hpp"
+#include "topology/slice.hpp"
 
 namespace espalier {
 
@@ -25,6 +26,11 @@ struct SolverOptions {
 
     // A node range grows only over the lowest weights at which its minimum fits.
     bool range_stays_light = false;
+
+    // Only sets that can be split so are allowed.
+    Slices slices = {};
+    // After part 2 of the cost, the fewest nodes on any leaf used is as large as it can be.
+    bool balance = false;
 };
 
 struct Placement {

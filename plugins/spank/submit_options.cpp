@@ -47,7 +47,9 @@ Result<void> declare_options(spank_t spank) {
         spank_option option{.name = name.data(),
                             .arginfo = argument.data(),
                             .usage = usage.data(),
-                            .has_arg = spec.value_is_optional ? 2 : 1,
+                            .has_arg = spec.argument.empty()    ? 0
+                                       : spec.value_is_optional ? 2
+                                                                : 1,
                             .val = id++,
                             .cb = on_option};
         if (const auto status = spank_option_register(spank, &option); status != ESPANK_SUCCESS) {

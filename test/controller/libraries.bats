@@ -32,6 +32,6 @@ promised() { grep -v '^#' "$BATS_TEST_DIRNAME/libraries/$1.txt"; }
     read -ra flags < <(pkg-config --cflags --libs espalier-{topology,reserve,policy,enforce})
     (cd "$ESPALIER_PREFIX/include/espalier" && find . -name '*.hpp' -printf '#include <%P>\n') >all.hpp
     c++ -std=c++20 -include all.hpp -o client "$HARNESS/library_client.cpp" "${flags[@]}"
-    contains "$(readelf -d client)" libespalier-{topology,reserve,policy}.so.1 libespalier-enforce.so.0
+    contains "$(readelf -d client)" libespalier-{topology,policy}.so.2 libespalier-reserve.so.1 libespalier-enforce.so.0
     equal "$(LD_LIBRARY_PATH=$ESPALIER_PREFIX/lib ./client)" 'B 0 job_7'
 }

@@ -58,7 +58,7 @@ std::optional<espalier::Placement> espalier::place(const Fabric& fabric,
     if (wanted("throw") == 0) throw std::logic_error("sabotage");
     Dl_info self{};
     dladdr(reinterpret_cast<void*>(&place), &self);
-    void* library = dlopen("libespalier-topology.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void* library = dlopen("libespalier-topology.so.2", RTLD_LAZY | RTLD_NOLOAD);
     const auto real = reinterpret_cast<decltype(&place)>(dlsym(library, self.dli_sname));
     const InSolver in_solver;
     return real(fabric, candidates, request, options);

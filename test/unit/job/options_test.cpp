@@ -21,6 +21,9 @@ const LevelNames& levels() {
 const std::vector<std::string>& samples_of(const JobOption& option) {
     static const std::map<std::string_view, std::vector<std::string>> samples{
         {"span", {"rack", "pod@10:00", "3@2-00:00:00", "best", "none"}},
+        {"slice", {"8:rack", "32:pod,8:rack", "64:3,64:pod,1:rack"}},
+        {"balance", {"(null)"}},
+        {"rank-order", {"tree", "slurm"}},
         {"core-pool", {"io", "a-1.b"}},
         {"whole-nodes", {"(null)", "fill", "strict", "fill,strict"}},
         {"among", {"n[1-4],n7|gpu*", "--x"}},
