@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "job/slices.hpp"
 
 namespace espalier {
 namespace {
@@ -96,7 +97,11 @@ std::string placed_state(const std::optional<Footprint>& footprint, std::size_t 
 
 std::string waiting_state(const Waiting& waiting, const LevelNames& names) {
     std::string text(waiting_for);
-    text += waiting.level ? describe_level(*waiting.level, names) : "its best level";
+    if (!waiting.slices.empty()) {
+        text += "slices of " + format_slices(waiting.slices, names);
+    } else {
+        text += waiting.level ? describe_level(*waiting.level, names) : "its best level";
+    }
     if (waiting.level_now) text += fmt::format(", could start now at level {}", *waiting.level_now);
     std::tm local{};
     if (waiting.until && localtime_r(&*waiting.until, &local) != nullptr) {

@@ -40,8 +40,9 @@ std::string placed_state(const std::optional<Footprint>& footprint, std::size_t 
 
 struct Waiting {
     std::optional<unsigned> level;      // unset until `best` has been worked out
-    std::optional<unsigned> level_now;  // set if only the span holds the job back
+    std::optional<unsigned> level_now;  // set if only the span or the slices hold the job back
     std::optional<std::time_t> until;
+    Slices slices = {};  // if any, it is they that hold the job back, and `level` is not told
 };
 
 std::string waiting_state(const Waiting& waiting, const LevelNames& names);

@@ -79,6 +79,7 @@ struct JobSpec {
     std::uint32_t cores_per_socket = 0;
     std::uint32_t max_leaves = 0;  // --switches
     std::uint32_t segment = 0;     // --segment
+    bool contiguous = false;
     bool use_min_nodes = false;
     bool oversubscribe = false;
     QosTerms qos_terms = {};

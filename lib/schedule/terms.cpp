@@ -147,7 +147,7 @@ Placer Terms::placer(const JobSpec& job, Claim claim) const {
                            !job.layout_is_dictated};
 }
 
-SolverOptions Terms::solver_options(unsigned max_level) const {
+SolverOptions Terms::solver_options(unsigned max_level, bool without_slices) const {
     return {.weights_first = rules().weights == Weights::first,
             .max_level = max_level,
             .range_stays_light = !fabric().empty() && cluster().facts.range_stays_light};

@@ -68,7 +68,7 @@ public:
     PoolSet lenders(const JobSpec& job, const Side& side) const;
 
     Placer placer(const JobSpec& job, Claim claim) const;
-    SolverOptions solver_options(unsigned max_level) const;
+    SolverOptions solver_options(unsigned max_level, bool without_slices = false) const;
 
 private:
     bool takes_all_cores(const JobSpec& job, Claim claim) const;

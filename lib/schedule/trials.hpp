@@ -35,6 +35,7 @@ struct Trial {
     bool without_preference = false;   // as if the job had no --prefer
     bool only_of_the_present = false;  // it does not wait for running jobs to end
     bool borrows = false;              // it may have what pools lend it
+    bool without_slices = false;       // as if the job had none
     unsigned alternative = 0;          // of a constraint "[a|b]", from 1; 0: the one being tried
 
     // Two ways to save time on a result that the caller would not use. Above this level any nodes
@@ -50,7 +51,7 @@ struct Outcome {
     std::time_t start = 0;  // for Question::start_when
     unsigned victims = 0;   // jobs that it would preempt
     std::size_t nodes = 0;
-    unsigned level = unlimited;  // known only for a job with a span or with alternatives
+    unsigned level = unlimited;  // known only for a job with a span, slices or alternatives
     unsigned offers = 0;
     unsigned alternatives = 0;  // on which such a trial can be run
     bool alternative_is_unknown =
