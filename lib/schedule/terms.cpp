@@ -150,7 +150,9 @@ Placer Terms::placer(const JobSpec& job, Claim claim) const {
 SolverOptions Terms::solver_options(unsigned max_level, bool without_slices) const {
     return {.weights_first = rules().weights == Weights::first,
             .max_level = max_level,
-            .range_stays_light = !fabric().empty() && cluster().facts.range_stays_light};
+            .range_stays_light = !fabric().empty() && cluster().facts.range_stays_light,
+            .slices = without_slices ? Slices{} : slices(),
+            .balance = record().balance};
 }
 
 }  // namespace espalier
