@@ -7,12 +7,12 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "job/signature.hpp"
 #include "job/slices.hpp"
 
 namespace espalier {
 namespace {
 
-constexpr std::string_view signature = "espalier: ";
 constexpr std::string_view waiting_for = "waiting for ";
 constexpr std::string_view a_change = "waiting for a change: ";
 constexpr std::string_view before_options = "; --";
@@ -55,7 +55,7 @@ Comment comment_for(const JobRecord& in_force, const LevelNames& names) {
 
 std::string write_comment(const Comment& comment) {
     if (comment.state.empty()) return "";
-    auto text = fmt::format("{}{}", signature, comment.state);
+    auto text = fmt::format("{}{}", comment_signature, comment.state);
     // A semicolon starts the options, and other plugins have the lines below.
     std::ranges::replace(text, ';', ',');
     std::ranges::replace(text, '\n', ' ');
@@ -70,8 +70,8 @@ std::string write_comment(const Comment& comment) {
 }
 
 Comment read_comment(std::string_view text) {
-    if (!text.starts_with(signature)) return {};
-    const auto line = text.substr(0, text.find('\n')).substr(signature.size());
+    if (!text.starts_with(comment_signature)) return {};
+    const auto line = text.substr(0, text.find('\n')).substr(comment_signature.size());
     const auto state = line.substr(0, line.find(before_options));
     Comment comment{.state = std::string(state)};
     for (const auto word : split(line.substr(state.size()), ' ')) {
@@ -122,8 +122,20 @@ bool is_waiting_state(std::string_view state) {
     return state.starts_with(waiting_for);
 }
 
+std::optional<Holdup> sole_holdup(const Comment& comment) {
+    if (!is_waiting_state(comment.state) || is_unfit_state(comment.state) ||
+        comment.state.find(", could start now") == std::string::npos) {
+        return std::nullopt;
+    }
+    if (!comment.options.contains(slice_option)) return Holdup::span;
+    const auto span = comment.options.find(span_option);
+    const bool has_span = span != comment.options.end() && span->second != format_span({}, {});
+    const bool names_slices = comment.state.find("slices of") != std::string::npos;
+    return has_span && !names_slices ? Holdup::span : Holdup::slice;
+}
+
 std::string rewrite_comment(std::string_view comment, std::string_view own) {
-    if (!comment.empty() && !comment.starts_with(signature)) return std::string(comment);
+    if (!comment.empty() && !comment.starts_with(comment_signature)) return std::string(comment);
     const auto line_end = comment.find('\n');
     if (line_end == comment.npos) return std::string(own);
     return fmt::format("{}{}", own, comment.substr(own.empty() ? line_end + 1 : line_end));

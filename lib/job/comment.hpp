@@ -56,6 +56,11 @@ bool is_unfit_state(std::string_view state);
 // Unfit ones included.
 bool is_waiting_state(std::string_view state);
 
+// What keeps a job waiting that could start now but for its --span or --slice. For a job with
+// both, the one that its state names.
+enum class Holdup { span, slice };
+std::optional<Holdup> sole_holdup(const Comment& comment);
+
 // What `comment` becomes if Espalier now has `own` to say, which may be nothing. It writes only
 // over nothing or over its own line; Slurm's other plugins add theirs below.
 std::string rewrite_comment(std::string_view comment, std::string_view own);

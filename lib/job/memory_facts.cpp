@@ -8,11 +8,11 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "job/signature.hpp"
 
 namespace espalier {
 namespace {
 
-constexpr std::string_view signature = "espalier: ";
 constexpr std::string_view kill_mark = "espalier: oom ";
 constexpr std::string_view peak_mark = "espalier: peak ";
 constexpr std::string_view need_mark = "espalier: need ";
@@ -93,12 +93,19 @@ void add_peak(std::vector<PeakFact>& peaks, const PeakFact& peak) {
         return std::pair(each.node.size(), std::string_view(each.node));
     };
     peaks.insert(std::ranges::upper_bound(peaks, order(peak), {}, order), peak);
-    if (peaks.size() > max_peak_facts) {
-        peaks.erase(std::ranges::min_element(peaks, {}, headline_mb));
-    }
+    keep_highest_peaks(peaks, max_peak_facts);
 }
 
 }  // namespace
+
+void keep_highest_peaks(std::vector<PeakFact>& peaks, std::size_t count) {
+    while (peaks.size() > count) peaks.erase(std::ranges::min_element(peaks, {}, headline_mb));
+}
+
+bool is_fact_line(std::string_view line) {
+    return line.starts_with(kill_mark) || line.starts_with(peak_mark) ||
+           line.starts_with(need_mark);
+}
 
 std::string format_facts(const MemoryFacts& facts) {
     std::string text;
@@ -138,12 +145,12 @@ MemoryFacts read_facts(std::string_view comment) {
 }
 
 std::string add_facts(std::string_view comment, const MemoryFacts& news) {
-    if (!comment.empty() && !comment.starts_with(signature)) return std::string(comment);
+    if (!comment.empty() && !comment.starts_with(comment_signature)) return std::string(comment);
     auto facts = read_facts(comment);
     for (const auto& kill : news.kills) add_kill(facts.kills, kill);
     for (const auto& peak : news.peaks) add_peak(facts.peaks, peak);
     auto text = remove_facts(comment);
-    if (!text.starts_with(signature)) {
+    if (!text.starts_with(comment_signature)) {
         // The comment is Espalier's for as long as its first line is.
         auto own = format_facts(facts);
         add_line(own, text);
@@ -154,13 +161,10 @@ std::string add_facts(std::string_view comment, const MemoryFacts& news) {
 }
 
 std::string remove_facts(std::string_view comment) {
-    if (!comment.starts_with(signature)) return std::string(comment);
+    if (!comment.starts_with(comment_signature)) return std::string(comment);
     std::string text;
     for (const auto line : split(comment, '\n')) {
-        const auto is_marked = [&](std::string_view mark) { return line.starts_with(mark); };
-        if (std::ranges::none_of(std::array{kill_mark, peak_mark, need_mark}, is_marked)) {
-            add_line(text, line);
-        }
+        if (!is_fact_line(line)) add_line(text, line);
     }
     return text;
 }

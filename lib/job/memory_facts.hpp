@@ -48,7 +48,10 @@ struct MemoryFacts {
 inline constexpr std::size_t max_kill_facts = 4;    // the first ones, and the one that ends the job
 inline constexpr std::size_t max_peak_facts = 256;  // the highest
 
+void keep_highest_peaks(std::vector<PeakFact>& peaks, std::size_t count);
+
 std::string format_facts(const MemoryFacts& facts);
+bool is_fact_line(std::string_view line);
 
 // Passes over other lines, and fields that a later release added.
 MemoryFacts read_facts(std::string_view comment);

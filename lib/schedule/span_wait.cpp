@@ -79,7 +79,7 @@ private:
 
     // The span alone keeps the job from starting.
     void hold_back(unsigned level_now) {
-        if (query_.span.wait) verdict_.wait_began = verdict_.wait_began.value_or(now_);
+        verdict_.wait_began = verdict_.wait_began.value_or(now_);
         verdict_.wake_at = lapse();
         verdict_.waiting = {
             .level = limit_,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "slurm/client/answers.hpp"
 
 namespace espalier::cli {
 
@@ -25,23 +26,5 @@ tl::unexpected<Error> slurm_failure(std::string_view what);
 
 // The jobs that the caller may see, in hidden partitions too.
 Result<std::shared_ptr<const job_info_msg_t>> load_jobs();
-
-// The items of one of Slurm's lists, which may be null.
-template <typename Item, typename SlurmList>
-std::vector<const Item*> items_of(SlurmList* list) {
-    std::vector<const Item*> items;
-    if (list == nullptr) return items;
-    auto* each =
-        slurm_list_iterator_create(static_cast<decltype(slurm_list_create(nullptr))>(list));
-    while (const auto* item = slurm_list_next(each))
-        items.push_back(static_cast<const Item*>(item));
-    slurm_list_iterator_destroy(each);
-    return items;
-}
-
-// libslurm gives null for an empty text.
-inline std::string text_of(const char* text) {
-    return text != nullptr ? text : "";
-}
 
 }  // namespace espalier::cli

@@ -79,7 +79,8 @@ TEST_CASE("a span without a wait never lapses, and backfill plans for it", "[spa
         decide_span({.question = start_when, .span = hard, .is_backfill = true}, trials);
     CHECK(verdict.fits);
     CHECK(trials.asked.back().max_level == 1);
-    CHECK_FALSE(verdict.wait_began);
+    CHECK(verdict.wait_began == now);
+    CHECK_FALSE(lapse_of(hard, verdict.wait_began));
     CHECK_FALSE(verdict.wake_at);
     CHECK(lasting_limit(hard) == 1);
     CHECK(lasting_limit(for_a_minute) == unlimited);
