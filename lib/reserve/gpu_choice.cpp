@@ -159,7 +159,7 @@ private:
         std::uint32_t seen = 0;
         for (auto next = open.begin(); next != open.end();) {
             const auto [ready, number] = *next++;
-            // Before a node registers, Slurm gives out its GPUs in order whichever it is shown.
+            // Slurm keeps a job's cores to its GPUs' sockets only where it knows those.
             const auto& gpu = gpus_[number];
             by_range[gpu.slurm_knows_socket ? gpu.near : CoreRange{}].gpus.push_back(number);
             if (++seen < count || (next != open.end() && next->first == ready)) continue;

@@ -70,7 +70,7 @@ slurm_sources = {
     'controller/job_test/nodes.c',
     'controller/offer/hook.c', 'controller/offer/read.c',
     'controller/view/apply.c', 'controller/view/future.c',
-    'controller/view/gpus.c', 'controller/view/gres.c', 'controller/view/holdings.c',
+    'controller/view/booking.c', 'controller/view/gpus.c', 'controller/view/gres.c', 'controller/view/holdings.c',
     'controller/view/jobs.c', 'controller/view/limits.c', 'controller/view/rows.c',
     'controller/view/settle.c', 'controller/view/victims.c'),
   'client': files('client/job_parts.cpp', 'client/job_resources.c', 'client/memory_calls.c',

@@ -179,6 +179,7 @@ const void* esp_tree_context(size_t topology);
 bool esp_attach_job_test(void* stock_plugin);
 bool esp_attach_reservations(void* stock_plugin);
 bool esp_attach_usage(void* stock_plugin);
+bool esp_attach_booking(void* stock_plugin);
 bool esp_attach_future(void* stock_plugin);
 bitstr_t* esp_nodes_named(const char* list, char** first_unknown);
 bool esp_memory_is_capped(const part_record_t* partition);

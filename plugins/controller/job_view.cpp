@@ -24,6 +24,7 @@ JobView::JobView(const Terms& terms, Restriction restriction, Claim claim,
     }
     if (hides_anything(terms, restriction_)) hide_nodes();
     if (gpus_ != nullptr) {
+        view_.picks_gpus = true;
         view_.only_nodes = gpus_->only_nodes().data();
         view_.only_count = gpus_->only_nodes().size();
     }

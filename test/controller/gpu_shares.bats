@@ -240,3 +240,23 @@ load harness
     run espalier check
     contains "$output" 'espalier.yaml:3: warning: pool second: it never has a member'
 }
+
+# Stock 22.05 gives this job 10 CPUs, and not 12.
+# bats test_tags=slow
+@test "a job for a total of GPUs on several nodes gets no fewer CPUs by DefCpuPerGPU than in stock Slurm" {
+    cpus_for_three_gpus() {
+        allocate -w n2 --gres=gpu:3 -c6 --mem=100
+        allocate -N2 --ntasks-per-node=1 --gpus=3 --mem=100
+        cpus=$(field "$job" NumCPUs)
+    }
+    conf DefCpuPerGPU=4
+    use_stock
+    feeding '[12 12]'
+    cpus_for_three_gpus
+    stock=$cpus
+    stop_daemons
+    use_espalier
+    cluster '[12 12]'
+    cpus_for_three_gpus
+    at_least "$cpus" "$stock"
+}

@@ -179,3 +179,21 @@ loans_until_preempted() {
     run espalier check
     lacks "$output" 'no bound'
 }
+
+@test "a job gets the GPUs whose cores it has, also where gres.conf gives no type and no cores" {
+    with_slurmd
+    gpus 4 n1
+    partition two
+    pools 'name: feed, cores_per_gpu: 1, lend: {partitions: [two], max_time: 30}'
+    cluster '[8]'
+    allocate -p two --time=30 -c5
+    borrower=$job
+    equal "$(cpus_of "$job")" '0 1 2 3 4'
+    allocate --gres=gpu:1
+    equal "$(gpus_of "$job") $(cpus_of "$job")" '1 5'
+    allocate -n2 --gpus-per-task=1
+    equal "$(gpus_of "$job") $(cpus_of "$job")" '2-3 6 7'
+    cancel "$borrower"
+    allocate --gres=gpu:1
+    equal "$(gpus_of "$job") $(cpus_of "$job")" '0 4'
+}

@@ -44,11 +44,12 @@ ESP_EXPORT bool espalier_attach_select(void* stock) {
     if (!FIND(stock, job_mem_reduce)) return false;
 #endif
     stock_select = stock;
-    select_attached =
-        FIND(stock, node_init) && FIND(stock, reconfigure) && FIND(stock, job_begin) &&
-        FIND(stock, job_fini) && FIND(stock, job_resized) && FIND(stock, job_expand) &&
-        esp_attach_job_test(stock) && esp_attach_usage(stock) && esp_attach_future(stock) &&
-        esp_attach_reservations(stock) && (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
+    select_attached = FIND(stock, node_init) && FIND(stock, reconfigure) &&
+                      FIND(stock, job_begin) && FIND(stock, job_fini) && FIND(stock, job_resized) &&
+                      FIND(stock, job_expand) && esp_attach_job_test(stock) &&
+                      esp_attach_usage(stock) && esp_attach_future(stock) &&
+                      esp_attach_booking(stock) && esp_attach_reservations(stock) &&
+                      (ESP_HOOK_IN_TOPOLOGY || esp_attach_offers(stock));
     return select_attached;
 }
 

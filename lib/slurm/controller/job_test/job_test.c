@@ -112,6 +112,7 @@ void esp_test_start_afresh(esp_job_test* test, const esp_trial* trial) {
     test->status = SLURM_ERROR;
     test->allocation = (esp_allocation){.exists = false};
     FREE_NULL_LIST(test->victims);
+    esp_booking_forget();
     esp_test_pick_nodes(test, trial);
 }
 
@@ -161,6 +162,7 @@ static bool run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable
     }
     if (is_allocated(test, mode)) {
         test->allocation = esp_view_settle(&applied, CORES_ARE_RESERVED(test));
+        if (test->allocation.exists) esp_booking_prepare(&applied);
         if (!test->allocation.exists) turn_down(test);
     }
     esp_view_undo(&applied);

@@ -3,7 +3,7 @@
 // this repeats the filters of _build_node_list() and _pick_best_nodes() in its node_scheduler.c.
 
 #include "slurm/controller/job_test/private.h"
-#include "slurm/controller/view/view.h"
+#include "slurm/controller/view/private.h"
 
 #if ESP_SINCE(23, 11)
 #include "src/common/extra_constraints.h"
@@ -132,14 +132,11 @@ static void keep_reserved_nodes(job_record_t* job, bitstr_t* nodes) {
     FREE_NULL_BITMAP(reserved);
 }
 
-// The powered-up nodes that Slurm would offer now if the job were a shared one, for all
+// Keeps the powered-up nodes that Slurm would offer now if the job were a shared one, for all
 // alternatives of its constraint. By now Slurm has taken others' reserved nodes, and those held for
 // a job before this one, out of avail_node_bitmap, and those that another user owns out of
 // share_node_bitmap.
-static bitstr_t* open_nodes(esp_job_test* test) {
-    if (test->open_nodes) return test->open_nodes;
-    job_record_t* job = test->job;
-    bitstr_t* nodes = test->open_nodes = bit_copy(job->part_ptr->node_bitmap);
+static void keep_open(job_record_t* job, bitstr_t* nodes) {
     bit_and(nodes, avail_node_bitmap);
     bit_and(nodes, share_node_bitmap);
     bit_and_not(nodes, cg_node_bitmap);
@@ -151,9 +148,16 @@ static bitstr_t* open_nodes(esp_job_test* test) {
     bit_and(asleep, idle_node_bitmap);
     bit_and_not(nodes, asleep);
     FREE_NULL_BITMAP(asleep);
+    if (bit_ffs(nodes) < 0) return;
     if (job->resv_name) keep_reserved_nodes(job, nodes);
     keep_suitable(job, job->details->feature_list_use, nodes);
-    return nodes;
+}
+
+static bitstr_t* open_nodes(esp_job_test* test) {
+    if (test->open_nodes) return test->open_nodes;
+    test->open_nodes = bit_copy(test->job->part_ptr->node_bitmap);
+    keep_open(test->job, test->open_nodes);
+    return test->open_nodes;
 }
 
 static bool can_tell_open_nodes(const esp_job_test* test) {
@@ -189,6 +193,19 @@ static void pick_open_nodes(esp_job_test* test, const esp_view* view, unsigned a
     if (alternative) keep_alternative(details->feature_list_use, alternative, test->nodes);
 }
 
+static void add_nodes_of_the_other_side(esp_job_test* test, const esp_view* view) {
+    job_record_t* job = test->job;
+    bitstr_t* more = bit_copy(job->part_ptr->node_bitmap);
+    bit_and_not(more, test->offered);
+    // First, since it leaves few nodes and does not read Slurm's records of them.
+    esp_rows_keep_unused(view, more);
+    keep_open(job, more);
+    const unsigned alternative = alternative_being_tried(test);
+    if (alternative) keep_alternative(job->details->feature_list_use, alternative, more);
+    bit_or(test->nodes, more);
+    FREE_NULL_BITMAP(more);
+}
+
 static void keep_to_view(bitstr_t* nodes, const esp_view* view) {
     if (!view || view->only_count == 0) return;
     bitstr_t* only = bit_alloc(bit_size(nodes));
@@ -216,8 +233,7 @@ void esp_test_pick_nodes(esp_job_test* test, const esp_trial* trial) {
     } else if (trial->alternative) {
         pick_open_nodes(test, trial->view, trial->alternative);
     } else if (was_offered_too_little(test, trial)) {
-        pick_open_nodes(test, trial->view, alternative_being_tried(test));
-        bit_or(test->nodes, test->offered);
+        add_nodes_of_the_other_side(test, trial->view);
     }
     keep_to_view(test->nodes, trial->view);
 }

@@ -130,6 +130,7 @@ static void view_nodes(esp_applied_view* applied, bitstr_t* nodes) {
                                     .spec_bitmap = node->node_spec_bitmap,
                                     .mem_spec_limit = node->mem_spec_limit,
                                     .alloc_memory = usage->alloc_memory,
+                                    .hidden_gpus = seen.hidden_gpus,
                                     .cpus_efctv = node->cpus_efctv};
         viewed->usable = shared_usable_cores(applied, &recent, viewed);
         node->node_spec_bitmap = viewed->usable;

@@ -13,6 +13,7 @@ typedef struct {
     bitstr_t* spec_bitmap;
     uint64_t mem_spec_limit;
     uint64_t alloc_memory;
+    uint64_t hidden_gpus;
     uint16_t cpus_efctv;
 } esp_viewed_node;
 
@@ -54,6 +55,9 @@ void esp_rebuild_rows(void);  // call it before reading a row
 typedef struct esp_hidden_row esp_hidden_row;
 esp_hidden_row* esp_rows_hide(bitstr_t* shown_nodes);
 void esp_rows_show(esp_hidden_row* hidden);
+
+// Keeps those of `nodes` on which no job has a core that the view shows.
+void esp_rows_keep_unused(const esp_view* view, bitstr_t* nodes);
 
 // Until esp_future_leave(), cons_tres has copies of its tables in place of its own. They are good
 // for `nodes` only, and lack the shortlist's ended jobs and those in `preempted`, which may be
@@ -104,6 +108,11 @@ bool esp_view_has_bystander(const esp_applied_view* applied, bitstr_t* nodes, es
 // Before the undo, once Slurm has picked the job's cores. With `cores_reserved`, an advance
 // reservation has had a say in which cores it got.
 esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
+
+// For the start that may follow such an allocation, until the next run of a test.
+void esp_booking_prepare(const esp_applied_view* applied);
+void esp_booking_forget(void);
+
 void esp_complete_gres_of_tasks(const job_record_t* job);
 
 // Steps through the nodes of a running job.

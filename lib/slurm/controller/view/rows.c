@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// _job_test() in cons_tres goes through the cores in use on every node of the cluster, however few
-// nodes it is asked about. For a shortlist, the other nodes are hidden to save that time.
+// cons_tres's rows of cores in use. Its _job_test() goes through those of every node of the
+// cluster, however few nodes it is asked about. For a shortlist, the other nodes are hidden to save
+// that time.
 
 #include "slurm/controller/view/private.h"
 
@@ -40,5 +41,30 @@ void esp_rows_show(esp_hidden_row* hidden) {
         hidden = row->next;
         xfree(row->shown);
         xfree(row);
+    }
+}
+
+static bool has_shown_core(bitstr_t* cores, const esp_core_rule* rule) {
+    const size_t count = bit_set_count(cores);
+    if (!rule || count > rule->barred_count) return count > 0;
+    size_t barred = 0;
+    for (size_t at = 0; at < rule->barred_count; at++)
+        barred += rule->barred[at] < bit_size(cores) && bit_test(cores, rule->barred[at]);
+    return barred < count;
+}
+
+void esp_rows_keep_unused(const esp_view* view, bitstr_t* nodes) {
+    esp_rebuild_rows();
+    for (const part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
+        for (int row = 0; part->row && row < part->num_rows; row++) {
+            bitstr_t** cores = part->row[row].row_bitmap;
+            for (int number = 0; cores && (number = esp_next_bit(nodes, number)) >= 0; number++) {
+                if (number + 16 < node_record_count) __builtin_prefetch(cores[number + 16]);
+                if (cores[number] &&
+                    has_shown_core(cores[number], view->node(view->context, number, 0).rule)) {
+                    bit_clear(nodes, number);
+                }
+            }
+        }
     }
 }

@@ -44,6 +44,7 @@ struct esp_view {
     size_t closed_count;
 
     bool leaves_cores;  // on some node, even if the job takes all that it may
+    bool picks_gpus;    // it shows the job only those whose shares it shows
     bool all_cores;     // that are not barred, on each node chosen
     bool all_memory;    // likewise
     bool one_node;
