@@ -11,6 +11,14 @@ espalier-options - what Espalier adds to sbatch, salloc and srun
 	site's names, *best* or *none*. After _WAIT_, written like *--time*, take the
 	best there is.
 
+*--slice*=_N_[:_LEVEL_][,...]
+	Wait for nodes in slices of _N_, each under one switch of _LEVEL_ (default:
+	*leaf*). Up to three nest, widest first: *32:pod,8:leaf*. On a tree, Slurm's
+	*--segment*=_N_ means the same as *--slice*=_N_.
+
+*--balance*
+	Spread the nodes evenly over the fewest leaves that hold them.
+
 *--core-pool*=_NAME_
 	Run in this core pool.
 

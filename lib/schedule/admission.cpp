@@ -7,6 +7,7 @@
 
 #include "mpi/stacks.hpp"
 #include "schedule/confinement.hpp"
+#include "schedule/slice_fit.hpp"
 
 namespace espalier {
 namespace {
@@ -20,6 +21,17 @@ Result<void> check_containment(const Cluster& cluster, const TypedOptions& typed
         });
     }
     return {};
+}
+
+// On a tree, Slurm accepts --segment and does nothing about it.
+Result<void> admit_slices(const Cluster& cluster, const TypedOptions& typed, const Applicant& job,
+                          JobRecord& record) {
+    const auto& fabric = cluster.deepest_fabric(job.partitions);
+    const auto spec = job.spec(Terms(cluster, record, ""));
+    const bool by_segment = record.slices.empty() && spec.segment > 0 && !fabric.empty();
+    if (by_segment) record.slices = {{.nodes = spec.segment, .level = 1}};
+    if (!by_segment && !typed.contains(slice_option)) return {};
+    return check_slices(record.slices, spec, fabric, cluster.policy.levels);
 }
 
 // The stack's own name. Its constraint became part of the job's at submission, so it cannot change.
@@ -50,6 +62,7 @@ Result<void> admit_options(const Cluster& cluster, const TypedOptions& typed, co
             !done)
             return done;
     }
+    if (auto done = admit_slices(cluster, typed, job, wanted); !done) return done;
     if (wanted.whole_nodes && wanted.whole_nodes->fill &&
         job.spec(Terms(cluster, wanted, "")).tasks_per_node > 0) {
         return failure(

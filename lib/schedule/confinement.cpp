@@ -7,16 +7,13 @@
 
 #include "base/suggest.hpp"
 #include "job/comment.hpp"
+#include "job/levels.hpp"
 #include "topology/shortfall.hpp"
 
 namespace espalier {
 namespace {
 
 using By = Confinement::By;
-
-std::string level_word(unsigned level, const LevelNames& names) {
-    return format_span({.kind = Span::Kind::level, .level = level, .wait = {}}, names);
-}
 
 // Whether the nodes could hold the job if they all hung on one switch.
 bool fits_without_fabric(std::span<const Candidate> nodes, const Request& request) {
@@ -41,21 +38,28 @@ Result<void> check_fabric(const Fabric& fabric, std::span<const Candidate> nodes
 
 }  // namespace
 
-Result<void> check_span_level(const Span& span, const Fabric& fabric, const LevelNames& names) {
-    if (span.kind != Span::Kind::level || span.level <= fabric.depth()) return {};
+Result<void> check_level(unsigned level, const Fabric& fabric, const LevelNames& names,
+                         std::string_view option,
+                         std::initializer_list<std::string_view> other_words) {
+    if (level <= fabric.depth()) return {};
     if (fabric.empty()) {
         return failure(fmt::format(
-            "--span={}: this cluster has no switch topology (topology/tree); leave --span out",
-            format_span(span, names)));
+            "this cluster has no switch topology (topology/tree); leave --{} out", option));
     }
     std::vector<std::string> choices;
-    for (unsigned level = 1; level <= fabric.depth(); ++level) {
-        choices.push_back(level_word(level, names));
-    }
-    choices.insert(choices.end(), {"best", "none"});
-    return failure(fmt::format("--span={}: there is no level {}, the highest is {}; use {}",
-                               format_span(span, names), span.level, fabric.depth(),
-                               list_choices(choices)));
+    for (unsigned each = 1; each <= fabric.depth(); ++each)
+        choices.push_back(format_level(each, names));
+    choices.insert(choices.end(), other_words.begin(), other_words.end());
+    return failure(fmt::format("there is no level {}, the highest is {}; use {}", level,
+                               fabric.depth(), list_choices(choices)));
+}
+
+Result<void> check_span_level(const Span& span, const Fabric& fabric, const LevelNames& names) {
+    if (span.kind != Span::Kind::level) return {};
+    return check_level(span.level, fabric, names, span_option, {"best", "none"})
+        .map_error([&](const Error& cause) {
+            return Error{fmt::format("--span={}: {}", format_span(span, names), cause.message)};
+        });
 }
 
 Confinement confinement_of(const std::optional<Span>& asked, const PlacementRules& rules,
@@ -85,7 +89,7 @@ Result<void> check_confinement(const Confinement& confinement, const Fabric& fab
     std::string remedy = "ask for less";
     for (auto wider = level + 1; wider <= fabric.depth(); ++wider) {
         if (find_shortfall(fabric, idle_nodes, request, wider)) continue;
-        remedy += ", or use --span=" + level_word(wider, names);
+        remedy += ", or use --span=" + format_level(wider, names);
         if (confinement.by == By::default_span) remedy += " or --span=none";
         break;
     }

@@ -12,7 +12,10 @@
 
 namespace espalier {
 
-// Fails if the fabric lacks the level.
+// Each fails if the fabric lacks the level. The remedy names the option's `other_words` too.
+Result<void> check_level(unsigned level, const Fabric& fabric, const LevelNames& names,
+                         std::string_view option,
+                         std::initializer_list<std::string_view> other_words);
 Result<void> check_span_level(const Span& span, const Fabric& fabric, const LevelNames& names);
 
 // What a job must be able to fit into, on an idle cluster, to be accepted.

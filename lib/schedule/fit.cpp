@@ -9,6 +9,7 @@
 #include "job/wait.hpp"
 #include "schedule/confinement.hpp"
 #include "schedule/room.hpp"
+#include "schedule/slice_fit.hpp"
 #include "schedule/span_wait.hpp"
 
 namespace espalier {
@@ -40,7 +41,7 @@ public:
           job_(claim_ == Claim::whole_nodes ? without_default_memory(job) : job),
           restriction_(with_loans(restriction_of(terms, job_, pool, claim_, allowed), terms, job_)),
           confinement_(confinement_of(terms.record().span, terms.rules(), job.layout_is_dictated)),
-          is_confined_(may_exclude(confinement_, terms.fabric())),
+          is_confined_(may_exclude(confinement_, terms.fabric()) || !terms.slices().empty()),
           may_be_surprised_((job.exclusive || terms.record().whole_nodes) &&
                             would_leave_cores(terms, restriction_.side)) {}
 
@@ -55,15 +56,28 @@ public:
         if (const auto fit = on_first_nodes(needs, request)) return *fit;
         const auto nodes = nodes_for(terms_, job_);
         auto verdict = check_pool_fit(nodes, needs, request, restriction_);
-        if (verdict && is_confined_) {
-            verdict = check_confinement(confinement_, terms_.fabric(),
-                                        idle_candidates(restricted(nodes, restriction_), needs),
-                                        request, cluster.policy.levels);
-        }
+        if (verdict && is_confined_)
+            verdict = check_tree(idle_candidates(restricted(nodes, restriction_), needs), request);
         return verdict.map([&] { return fit_on(nodes); });
     }
 
 private:
+    Result<void> check_tree(std::span<const Candidate> idle_nodes, const Request& request) const {
+        const auto& fabric = terms_.fabric();
+        const auto& levels = terms_.cluster().policy.levels;
+        auto verdict = may_exclude(confinement_, fabric)
+                           ? check_confinement(confinement_, fabric, idle_nodes, request, levels)
+                           : Result<void>{};
+        if (!verdict) return verdict;
+        const bool has_level = confinement_.span.kind == Span::Kind::level;
+        return check_room_for_slices({.fabric = fabric,
+                                      .nodes = idle_nodes,
+                                      .request = request,
+                                      .slices = terms_.slices(),
+                                      .max_level = has_level ? confinement_.span.level : unlimited},
+                                     levels);
+    }
+
     NodeNeeds needs_of_each_node() const {
         auto needs = node_needs(job_);
         // Where it forces jobs to share, Slurm accepts an exclusive job whatever its memory.
@@ -107,7 +121,7 @@ private:
 Result<Fit> check_side(const Terms& terms, JobSpec job, Membership pool,
                        const AllowedNodes& allowed) {
     auto fit = FitCheck(terms, job, pool, allowed).run();
-    if (fit || !terms.cluster().has_loans()) return fit;
+    if (fit || !terms.cluster().has_loans() || job.minutes == 0) return fit;
     job.minutes = 0;
     if (!FitCheck(terms, job, pool, allowed).run()) return fit;
     const auto lenders = terms.lenders(job, terms.side(job, pool, Claim::as_asked));
@@ -181,7 +195,9 @@ std::string sharing_notice(const Cluster& cluster, const JobRecord& record, cons
 
 std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction& restriction,
                       Claim claim) {
-    if (!hides_anything(terms, restriction)) return "the job does not fit within its span";
+    std::string within = terms.slices().empty() ? "" : " in its slices";
+    if (lasting_limit(terms.span()) != unlimited) within += " within its span";
+    if (!hides_anything(terms, restriction)) return "the job does not fit" + within;
     const auto least = claim == Claim::whole_nodes ? without_default_memory(job) : job;
     const auto nodes = nodes_for(terms, least);
     // A comment has room for the cause, but not for the remedy.
@@ -189,8 +205,7 @@ std::string why_unfit(const Terms& terms, const JobSpec& job, const Restriction&
             check_pool_fit(nodes, node_needs(least), least_request(least), restriction);
         !fit)
         return std::string(split(fit.error().message, ';').front());
-    return "the job does not fit " + describe(restriction, nodes) +
-           (lasting_limit(terms.span()) != unlimited ? " within its span" : "");
+    return "the job does not fit " + describe(restriction, nodes) + within;
 }
 
 }  // namespace espalier

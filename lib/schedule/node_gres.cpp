@@ -27,16 +27,7 @@ std::vector<std::uint32_t> sockets_in(std::string_view entry, std::uint32_t coun
     const auto start = entry.find(opening);
     if (start == entry.npos) return {};
     entry.remove_prefix(start + opening.size());
-    std::vector<std::uint32_t> sockets;
-    for (const auto range : split(entry.substr(0, entry.find(')')), ',')) {
-        const auto ends = split(range, '-');
-        const auto last = parse_digits<std::uint32_t>(ends.back()).value_or(0);
-        for (auto socket = parse_digits<std::uint32_t>(ends.front()).value_or(count);
-             socket <= last && socket < count; ++socket) {
-            sockets.push_back(socket);
-        }
-    }
-    return sockets;
+    return numbers_in(entry.substr(0, entry.find(')')), count);
 }
 
 void add_gpus(Machine& node, const GresCount& gpus, std::span<const std::uint32_t> sockets) {
@@ -54,6 +45,19 @@ void add_gpus(Machine& node, const GresCount& gpus, std::span<const std::uint32_
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> numbers_in(std::string_view ranges, std::uint32_t limit) {
+    std::vector<std::uint32_t> numbers;
+    for (const auto range : split(ranges, ',')) {
+        const auto ends = split(range, '-');
+        const auto last = parse_digits<std::uint32_t>(ends.back()).value_or(0);
+        for (auto number = parse_digits<std::uint32_t>(ends.front()).value_or(limit);
+             number <= last && number < limit; ++number) {
+            numbers.push_back(number);
+        }
+    }
+    return numbers;
+}
 
 void set_gres(Machine& node, std::string_view list) {
     node.gres = gres_kinds_in(list);

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "schedule/gentle_start.hpp"
+
 namespace espalier {
 namespace {
 
@@ -53,17 +55,15 @@ private:
 
     // Within the span only if that disturbs no more jobs than starting without it would.
     Start try_to_start() {
-        auto loose = trials_.run(
-            {.question = Question::start_now, .may_preempt = false, .exact_up_to_level = limit_});
-        const bool must_preempt = !loose.fits && query_.can_preempt;
-        if (must_preempt) loose = trials_.run({.question = Question::start_now});
-        if (!loose.fits || loose.level <= limit_)
-            return {.is_within_span = loose.fits, .loose = loose};
-        const auto tight = trials_.run({.question = Question::start_now,
-                                        .max_level = limit_,
-                                        .may_preempt = must_preempt,
-                                        .max_offers = must_preempt ? unlimited : loose.offers});
-        return {.is_within_span = tight.fits && tight.victims <= loose.victims, .loose = loose};
+        const auto loose =
+            start_loosely(trials_, {.question = Question::start_now, .exact_up_to_level = limit_},
+                          query_.can_preempt);
+        const auto& outcome = loose.outcome;
+        if (!outcome.fits || outcome.level <= limit_)
+            return {.is_within_span = outcome.fits, .loose = outcome};
+        const auto tight =
+            start_tightly(trials_, {.question = Question::start_now, .max_level = limit_}, loose);
+        return {.is_within_span = tight.fits, .loose = outcome};
     }
 
     bool start_or_wait() {

@@ -142,9 +142,11 @@ Placer Terms::placer(const JobSpec& job, Claim claim) const {
     const bool saves_waste =
         fabric().empty() && takes_all_cores(job, claim) && (whole || cluster().has_mixed_nodes());
     const auto& used = saves_waste ? cluster().flat_fabric_in(partition_) : fabric();
+    const bool is_wanted = rules().enabled || has_span() || whole || record().balance;
+    // Slurm cannot choose slices, so they come before a layout that job or site dictates.
     return {.fabric = &used,
-            .is_espalier = !used.empty() && (rules().enabled || has_span() || whole) &&
-                           !job.layout_is_dictated};
+            .is_espalier =
+                !slices().empty() || (!used.empty() && is_wanted && !job.layout_is_dictated)};
 }
 
 SolverOptions Terms::solver_options(unsigned max_level, bool without_slices) const {

@@ -125,7 +125,18 @@ Supply CandidateTree::largest_supply(SwitchId top, std::int64_t max_nodes) const
     return supply;
 }
 
+CandidateTree CandidateTree::without(const Nodes& nodes) const {
+    auto fewer = *this;
+    for (const auto* node : nodes) fewer.by_node_[index_of(node->node)] = nullptr;
+    fewer.set_max_grade(max_grade_);
+    return fewer;
+}
+
 bool CandidateTree::fits(SwitchId top, const Demand& demand) const {
+    return has_enough(top, demand) && (!further_test_ || further_test_(top, *this, demand));
+}
+
+bool CandidateTree::has_enough(SwitchId top, const Demand& demand) const {
     const auto& load = loads_[index_of(top)];
     const auto count = std::min(load.supply.nodes, demand.max_nodes);
     if (count < demand.min_nodes || load.supply.gpus < demand.gpus ||

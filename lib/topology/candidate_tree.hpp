@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,12 @@ public:
     const Fabric& fabric() const { return *fabric_; }
     const Nodes& required() const { return required_; }
     std::uint32_t lowest_weight() const { return lowest_weight_; }
+
+    // Null unless the node is required, or a candidate up to the grade in force.
+    const Candidate* usable(NodeId id) const {
+        const auto* node = candidate(id);
+        return node != nullptr && (node->required || is_optional(*node)) ? node : nullptr;
+    }
 
     // The nodes under a switch that are not required, up to the grade in force, most CPUs first.
     const Nodes& optional_under(SwitchId top) const;
@@ -50,6 +57,13 @@ public:
     bool fits(const Demand& demand) const;
     std::vector<SwitchId> lowest_fitting(const Demand& demand) const;
 
+    // From now on a demand fits under a switch only if it passes this too.
+    using Test = std::function<bool(SwitchId top, const CandidateTree& tree, const Demand& demand)>;
+    void also_require(Test test) { further_test_ = std::move(test); }
+
+    // These must be optional ones.
+    CandidateTree without(const Nodes& nodes) const;
+
     // Leaves out the grades that the demand fits without.
     void cut_to_lowest_grade(const Demand& demand);
 
@@ -75,6 +89,7 @@ private:
     bool is_optional(const Candidate& node) const {
         return !node.required && grade(node) <= max_grade_;
     }
+    bool has_enough(SwitchId top, const Demand& demand) const;
     Load load_of(const Switch& top) const;
     void set_max_grade(std::uint64_t grade);
 
@@ -89,6 +104,7 @@ private:
     std::vector<SwitchId> tops_;
     std::vector<std::uint64_t> grades_;
     std::uint64_t max_grade_ = 0;
+    Test further_test_;
 };
 
 }  // namespace espalier::search

@@ -130,6 +130,7 @@ Score score_of(const Selection& selection, SwitchId top, const CandidateTree& tr
                const Pricing& price) {
     auto score = tie_breaks_of(top, tree);
     score.switches = selection.switches;
+    score.imbalance = -selection.narrowest_leaf;
     for (const auto* node : selection.nodes) {
         score.cost += price(*node);
         score.idle_nodes += node->idle && tree.fabric()[top].level == 1 ? 1 : 0;

@@ -8,6 +8,7 @@ namespace espalier::search {
 // Orders the selections under different switches of one level. The least is the best.
 struct Score {
     std::vector<std::uint32_t> switches;
+    std::int64_t imbalance = 0;  // Selection::narrowest_leaf, negated
     Cost cost;
     std::size_t idle_nodes = 0;  // counted only for a job that fits one leaf
     // Under the switch and each above it. The job goes where least is free, so that large free

@@ -62,17 +62,17 @@ bool needs_more(const std::vector<std::uint32_t>& counts, const Selection* rival
 
 }  // namespace
 
-SubtreeSearch::SubtreeSearch(const CandidateTree& tree, const Demand& demand, const Pricing& price,
+SubtreeSearch::SubtreeSearch(const Demand& demand, const Pricing& price,
                              const SolverOptions& options)
-    : tree_(tree),
-      demand_(demand),
+    : demand_(demand),
       price_(price),
       plain_steps_per_cell_(options.plain_steps_per_cell),
       steps_(options.max_steps),
       last_resort_(options.max_steps * SolverOptions::single_demand_factor) {}
 
-std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection* rival) {
-    const auto& nodes = tree_.optional_under(top);
+std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const CandidateTree& tree,
+                                                   const Selection* rival) {
+    const auto& nodes = tree.optional_under(top);
     auto goal = goal_for(nodes, demand_);
     // The best set for part of the demand often meets the rest too, and is much quicker to find.
     std::vector<Goal> parts;
@@ -85,19 +85,19 @@ std::optional<Selection> SubtreeSearch::best_under(SwitchId top, const Selection
         parts.push_back(goal);
     }
     for (const auto& part : parts) {
-        auto selection = search(top, part, rival);
+        auto selection = search(top, tree, part, rival);
         if (!selection || supply_of(selection->nodes).meets(demand_)) return selection;
     }
     goal.counts_nodes = true;
     goal.min_nodes = static_cast<std::int32_t>(demand_.min_nodes);
     goal.max_nodes = static_cast<std::int32_t>(std::min(demand_.max_nodes, std::ssize(nodes)));
-    return search(top, goal, rival);
+    return search(top, tree, goal, rival);
 }
 
-std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
-                                               const Selection* rival) {
-    const auto top_level = tree_.fabric()[top].level;
-    const auto walk = walk_below(top, tree_, goal, price_);
+std::optional<Selection> SubtreeSearch::search(SwitchId top, const CandidateTree& tree,
+                                               const Goal& goal, const Selection* rival) {
+    const auto top_level = tree.fabric()[top].level;
+    const auto walk = walk_below(top, tree, goal, price_);
     auto& switch_steps = goal.gpus == 0 ? last_resort_ : steps_;
 
     auto corridor = open_corridor(walk, goal, top_level, switch_steps);
@@ -122,7 +122,7 @@ std::optional<Selection> SubtreeSearch::search(SwitchId top, const Goal& goal,
     if (!supply_of(nodes).meets(demand_)) {
         std::ranges::stable_sort(nodes, std::greater{}, &Candidate::cpus);
         auto fitting = cover(nodes, demand_);
-        if (!fitting) fitting = cover(tree_.optional_under(top), demand_);
+        if (!fitting) fitting = cover(tree.optional_under(top), demand_);
         if (!fitting) return std::nullopt;
         nodes = std::move(*fitting);
     }

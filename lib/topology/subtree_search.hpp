@@ -13,21 +13,22 @@ struct Selection {
     Nodes nodes;
     std::vector<std::uint32_t> switches;  // used on each level below it, from the top down
     bool exact = true;
+    std::int64_t narrowest_leaf = 0;  // the fewest nodes on any; counted only for --balance
 };
 
 // Searches switch after switch for one job, within one bound on steps.
 class SubtreeSearch {
 public:
-    SubtreeSearch(const CandidateTree& tree, const Demand& demand, const Pricing& price,
-                  const SolverOptions& options);
+    SubtreeSearch(const Demand& demand, const Pricing& price, const SolverOptions& options);
 
     // The demand must fit under `top`. Unset if it needs more switches than `rival`.
-    std::optional<Selection> best_under(SwitchId top, const Selection* rival);
+    std::optional<Selection> best_under(SwitchId top, const CandidateTree& tree,
+                                        const Selection* rival);
 
 private:
-    std::optional<Selection> search(SwitchId top, const Goal& goal, const Selection* rival);
+    std::optional<Selection> search(SwitchId top, const CandidateTree& tree, const Goal& goal,
+                                    const Selection* rival);
 
-    const CandidateTree& tree_;
     Demand demand_;
     Pricing price_;
     std::uint64_t plain_steps_per_cell_;

@@ -47,4 +47,22 @@ std::vector<NodeId> tree_order(const Fabric& fabric, std::span<const NodeId> nod
     return order;
 }
 
+std::vector<PlacedSlice> slices_in(const Fabric& fabric, std::span<const NodeId> order,
+                                   std::span<const Slice> slices) {
+    std::vector<PlacedSlice> placed;
+    if (slices.empty() || order.size() % slices.front().nodes != 0) return placed;
+    for (std::size_t first = 0; first < order.size(); ++first) {
+        for (const auto& size : slices) {
+            if (first % size.nodes != 0) continue;
+            const auto some = order.subspan(first, size.nodes);
+            std::vector nodes(some.begin(), some.end());
+            std::ranges::sort(nodes);
+            const auto footprint = fabric.footprint(nodes);
+            if (!footprint || footprint->level > size.level) return {};
+            placed.push_back({.size = size, .nodes = std::move(nodes), .top = footprint->top});
+        }
+    }
+    return placed;
+}
+
 }  // namespace espalier

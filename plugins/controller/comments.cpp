@@ -37,12 +37,14 @@ void comment_waiting(const SlurmJob& job, const Waiting& waiting) {
 void comment_queued(const SlurmJob& job) {
     if (is_waiting_state(read_comment(text_of_comment(job)).state)) return;
     const auto span = job.terms().span();
-    if (span.kind == Span::Kind::none)
+    const bool has_span = span.kind != Span::Kind::none;
+    if (!has_span && job.terms().slices().empty())
         return set_comment(job, has_options(job) ? queued_state : "");
     comment_waiting(
         job, {.level = span.kind == Span::Kind::level ? std::optional(span.level) : std::nullopt,
               .level_now = std::nullopt,
-              .until = lapse_of(span, job.record().span_wait_began)});
+              .until = lapse_of(span, job.record().span_wait_began),
+              .slices = has_span ? Slices{} : job.terms().slices()});
 }
 
 void comment_afresh(const SlurmJob& job) {

@@ -98,8 +98,7 @@ Foresight::Answer Foresight::of_the_present() {
     const auto wants = wants_of(request_);
     if (auto placement = choice_.among(candidates, wants.request))
         return by_way_of({request_, candidates, std::move(*placement)});
-    if (choice_.solver.max_level == unlimited && may_suffice(forecasts_of(foreseen), wants))
-        return unsure;
+    if (!binds_slurm(choice_.solver) && may_suffice(forecasts_of(foreseen), wants)) return unsure;
     return tl::unexpected(NoPlan::hopeless);
 }
 

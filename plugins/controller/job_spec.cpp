@@ -47,7 +47,9 @@ JobSpec spec_of(const esp_submitted_job& job) {
             .minutes = job.minutes,
             .tasks_per_socket = job.tasks_per_socket,
             .tasks_per_gpu = job.tasks_per_gpu,
-            .sockets_per_node = job.sockets_per_node};
+            .sockets_per_node = job.sockets_per_node,
+            .segment = job.segment,
+            .contiguous = job.contiguous};
 }
 
 JobSpec spec_in(esp_submission* submission, const esp_partition* partition, const Terms& terms) {

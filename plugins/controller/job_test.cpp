@@ -9,7 +9,7 @@
 #include "controller/comments.hpp"
 #include "controller/job_spec.hpp"
 #include "controller/slurm_trials.hpp"
-#include "schedule/span_wait.hpp"
+#include "schedule/slice_wait.hpp"
 #include "slurm/controller/job.h"
 
 namespace espalier::controller {
@@ -54,8 +54,8 @@ bool can_ever_start(esp_job_test* test, SlurmJob& job, SlurmTrials& trials) {
              .run({.question = Question::start_ever, .max_level = limit})
              .fits) {
         // A job that is too large for Slurm alone is held with Slurm's reason, and none of ours.
-        const bool is_restricted =
-            hides_anything(terms, trials.restriction()) || limit != unlimited;
+        const bool is_restricted = hides_anything(terms, trials.restriction()) ||
+                                   limit != unlimited || !terms.slices().empty();
         if (!is_restricted || !fits_without_espalier(test)) return false;
         if (!fits_in_another_way(test, job)) {
             prepare_for_hold(job, why_unfit(terms, size_of(job.handle()), trials.restriction(),
@@ -69,12 +69,14 @@ bool can_ever_start(esp_job_test* test, SlurmJob& job, SlurmTrials& trials) {
 
 bool start_or_plan(esp_job_test* test, SlurmJob& job, SlurmTrials& trials) {
     BestTrial best(trials, trials.ways());
-    const auto verdict = decide_span({.question = question_of(test),
-                                      .span = job.terms().span(),
-                                      .wait_began = job.record().span_wait_began,
-                                      .can_preempt = trials.ways().can_preempt,
-                                      .is_backfill = esp_test_is_backfill(test)},
-                                     best);
+    const auto verdict = decide_slices_and_span(
+        {.slices = job.terms().slices(), .may_take_busy_cores = esp_test_may_take_busy_cores(test)},
+        {.question = question_of(test),
+         .span = job.terms().span(),
+         .wait_began = job.record().span_wait_began,
+         .can_preempt = trials.ways().can_preempt,
+         .is_backfill = esp_test_is_backfill(test)},
+        best);
     if (verdict.wait_began != job.record().span_wait_began) {
         auto record = job.record();
         record.span_wait_began = verdict.wait_began;

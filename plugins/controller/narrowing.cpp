@@ -121,8 +121,10 @@ bool Narrowing::on_offer(esp_offer* offer) noexcept {
     if (current == nullptr) return esp_offer_take_any(offer);
     bool taken = false;
     if (guarded("the choice of nodes", [&] { taken = current->answer(offer); })) return taken;
-    // A span is a promise: its job waits rather than break it.
-    return !current->shortlist_ && current->settings_.solver.max_level == unlimited &&
+    // A span and slices are promises: their job waits rather than break one.
+    const auto& settings = current->settings_;
+    return !current->shortlist_ &&
+           (settings.style == Style::observe || !binds_slurm(settings.solver)) &&
            esp_offer_take_any(offer);
 }
 
@@ -154,6 +156,8 @@ bool Narrowing::answer(esp_offer* handle) {
         return shortlist_->is_borne_out(offer.request, offer.nodes) &&
                take_exactly(offer, shortlist_->placement());
     }
+    if (settings_.style == Style::solve && !settings_.solver.slices.empty())
+        return take_sliced(offer);
     if (settings_.style == Style::confine || (offer.request.prefers_busy_nodes && unconfined)) {
         return leave_to_slurm(offer);
     }
@@ -175,13 +179,28 @@ bool Narrowing::take_exactly(const Offer& offer, const Placement& placement) {
     return report_.narrowed;
 }
 
+bool Narrowing::passes_leaf_limit(const Placement& placement) const {
+    const auto leaf_limit = esp_job_leaf_limit(job_);
+    return leaf_limit > 0 && !settings_.solver.level_only &&
+           fabric_.footprint(placement.nodes).value_or(Footprint{}).leaves > leaf_limit;
+}
+
+// If Slurm turns a set down it cannot be left to choose, so it is offered sets of better nodes.
+bool Narrowing::take_sliced(const Offer& offer) {
+    constexpr unsigned most_refusals = 16;
+    auto candidates = candidates_of(offer.nodes);
+    for (unsigned refusals = 0; refusals < most_refusals; ++refusals) {
+        report_.solved = choice().among(candidates, wants_of(offer.request).request);
+        if (!report_.solved || passes_leaf_limit(*report_.solved)) return false;
+        if (take_exactly(offer, *report_.solved)) return true;
+        if (!drop_the_poorest(candidates, report_.solved->nodes)) return false;
+    }
+    return false;
+}
+
 bool Narrowing::take_solved(const Offer& offer, const Placement& placement) {
     // Slurm's own search may meet --switches with more switches above the leaves, or wait for it.
-    const auto leaf_limit = esp_job_leaf_limit(job_);
-    if (leaf_limit > 0 && !settings_.solver.level_only &&
-        fabric_.footprint(placement.nodes).value_or(Footprint{}).leaves > leaf_limit) {
-        return false;
-    }
+    if (passes_leaf_limit(placement)) return false;
     if (take_exactly(offer, placement)) return true;
 
     // Slurm works out which GPUs and threads the job would get only as it takes the nodes, and they

@@ -53,6 +53,8 @@ private:
     esp_outcome run_in_slurm(esp_job_test* test, const esp_trial& trial);
     bool answer(esp_offer* handle);
     bool take_exactly(const Offer& offer, const Placement& placement);
+    bool passes_leaf_limit(const Placement& placement) const;
+    bool take_sliced(const Offer& offer);
     bool take_solved(const Offer& offer, const Placement& placement);
     Reply take_under(const Offer& offer, SwitchId top);
     bool take_beside(const Offer& offer, SwitchId tried);

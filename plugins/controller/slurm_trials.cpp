@@ -79,7 +79,9 @@ Outcome SlurmTrials::run(const Trial& trial) {
 bool SlurmTrials::observe() {
     const auto question = question_of(test_);
     const bool worth_it = question == Question::start_now && placer_.is_espalier;
-    return run({.question = question}, nullptr, worth_it ? Style::observe : Style::confine).fits;
+    return run({.question = question, .without_slices = !worth_it}, nullptr,
+               worth_it ? Style::observe : Style::confine)
+        .fits;
 }
 
 Restriction SlurmTrials::restriction_for(const Trial& trial) const {
@@ -99,10 +101,12 @@ JobView::Details SlurmTrials::details_for(const Trial& trial, const GpuPicks* gp
 Outcome SlurmTrials::run_anew(const Trial& trial) {
     const auto& terms = job_.terms();
     const auto style = placer_.is_espalier ? Style::solve : Style::confine;
+    const std::tuple key(trial.claim, trial.borrows,
+                         trial.borrows && trial.question == Question::start_ever);
+    if (const auto known = views_.find(key); known != views_.end())
+        return run(trial, known->second.get(), style);
     const auto restriction = restriction_for(trial);
     if (restriction.gpus.wishes.empty()) {
-        const std::tuple key(trial.claim, trial.borrows,
-                             trial.borrows && trial.question == Question::start_ever);
         const auto view = views_.try_emplace(key, terms, restriction, trial.claim, closed_jobs_,
                                              details_for(trial, nullptr));
         return run(trial, view.first->second.get(), style);
@@ -137,15 +141,15 @@ Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style,
                          bool is_second_try) {
     const auto& terms = job_.terms();
     const auto slurms = in_slurms_terms(trial, view);
-    auto solver = terms.solver_options(trial.max_level);
+    auto solver = terms.solver_options(trial.max_level, trial.without_slices);
     if (esp_test_is_backfill(test_)) solver.max_steps = steps_for_a_plan;
     Narrowing narrowing(*placer_.fabric, {.style = style, .solver = solver, .trial = trial},
                         groundwork_);
     const auto answer = narrowing.run(test_, slurms);
     const auto& report = narrowing.report();
     // Slurm took our nodes, and then could not lay the job out on them, or select_nodes() will find
-    // that they pass a limit. Its own choice may do.
-    if (report.narrowed && style == Style::solve &&
+    // that they pass a limit. Its own choice may do, unless the job has slices.
+    if (report.narrowed && style == Style::solve && solver.slices.empty() &&
         (!answer.fits || answer.is_hollow ||
          (trial.question == Question::start_now && !esp_test_is_within_limits(test_)))) {
         return run(trial, view, Style::confine, /*is_second_try=*/true);
@@ -163,7 +167,7 @@ Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style,
                     .alternative_is_unknown = esp_test_hides_its_alternative(test_)};
     if (!outcome.fits) return outcome;
     outcome.nodes = esp_nodes_count(esp_test_chosen_nodes(test_));
-    if (terms.has_span() || outcome.alternatives > 1) {
+    if (terms.has_span() || !terms.slices().empty() || outcome.alternatives > 1) {
         const auto footprint = terms.fabric().footprint(node_list(esp_test_chosen_nodes(test_)));
         if (footprint) outcome.level = footprint->level;
     }

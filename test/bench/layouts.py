@@ -4,6 +4,8 @@
 import itertools
 import math
 import random
+import re
+import string
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -72,3 +74,12 @@ def mapped(file: Path):
     return Layout([32 if row["PARTITION"] == "1" else 112 for row in rows],
                   [[f"leaf{row['SWITCH']}", f"cell{row['CELL']}", "top"] for row in rows],
                   {node for node, row in enumerate(rows) if row["PARTITION"] == "1"})
+
+
+def of_topology(file: Path):
+    """A topology.conf of three levels whose nodes are numbered from 0 after one prefix."""
+    switches = re.findall(r"^SwitchName=(\S+) (Nodes|Switches)=(\S+)", file.read_text(), re.MULTILINE)
+    parents = {child: name for name, kind, below in switches if kind == "Switches" for child in below.split(",")}
+    paths = {node: [name, parents[name], parents[parents[name]]] for name, kind, below in switches if kind == "Nodes"
+             for node in numbers(below.lstrip(string.ascii_letters))}
+    return Layout([8] * len(paths), [paths[node] for node in range(len(paths))], set())

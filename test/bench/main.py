@@ -16,6 +16,7 @@ import plot
 import preemption
 import replay
 import soak
+import training
 
 DATA = Path(os.environ.get("ESPALIER_DATA", "/nonexistent"))
 SAMPLE_TRACES = [(DATA / "swf/hpc2n-excerpt.swf", (3, 5, 8), 2, 3000),
@@ -60,6 +61,11 @@ def run_site(options):
         allocation.measure(layouts.mapped(options.map), options.jobs, options.seconds)
 
 
+def run_ranks(options):
+    if is_there(fabric := DATA / "topology-conf/lingjun.conf"):
+        training.measure_ranks(layouts.of_topology(fabric), loads=10)
+
+
 def run_replay(options):
     own = [(options.trace, tuple(map(int, options.tree.split("x"))), options.processors, None)]
     for trace in own if options.trace else SAMPLE_TRACES:
@@ -75,6 +81,8 @@ PARTS = {
     "extremes": run_extremes,
     "gpus": lambda options: gpus.measure_use(options.minutes, not slurm_version().startswith("22.")),
     "gpu-cost": lambda options: gpus.measure_cost(layouts.tree(layouts.TREES[10240]), options.jobs, options.seconds),
+    "ranks": run_ranks,
+    "slice-cost": lambda options: training.measure_cost(layouts.tree(layouts.TREES[10240]), min(options.jobs, 21)),
     "solver": lambda options: subprocess.run([options.solver], check=True),
     "replay": run_replay,
     "offline": lambda options: offline.measure(),

@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "programs/espalier/hostlist.hpp"
+#include "schedule/node_gres.hpp"
 
 namespace espalier::cli {
 
@@ -55,18 +56,6 @@ void add_lookups(Inventory& inventory) {
         if (const auto* entry = getpwnam(name.c_str())) return entry->pw_uid;
         return parse_digits<std::uint32_t>(name);
     };
-}
-
-std::vector<std::uint32_t> numbers_in(std::string_view ranges) {
-    std::vector<std::uint32_t> numbers;
-    for (const auto range : split(ranges, ',')) {
-        const auto ends = split(range, '-');
-        const auto first = parse_digits<std::uint32_t>(ends.front());
-        const auto last = parse_digits<std::uint32_t>(ends.back());
-        if (!first || !last || *last > max_hostlist_names) continue;
-        for (auto number = *first; number <= *last; ++number) numbers.push_back(number);
-    }
-    return numbers;
 }
 
 std::vector<NodeId> nodes_numbered(std::string_view ranges) {

@@ -18,7 +18,6 @@ void specialise_cores(Machine& machine, std::string_view cpu_list, std::uint32_t
                       bool from_start = false);
 
 // From ranges such as "0-1,4-5".
-std::vector<std::uint32_t> numbers_in(std::string_view ranges);
 std::vector<NodeId> nodes_numbered(std::string_view ranges);
 
 }  // namespace espalier::cli

@@ -163,6 +163,11 @@ Result<Scene> offline_scene(const Call& call, const std::string& path,
     return scene;
 }
 
+std::uint32_t count_in(const Share& share, const auto& cores) {
+    return std::ranges::count_if(
+        cores, [&](auto core) { return std::ranges::binary_search(share.cores, core); });
+}
+
 }  // namespace
 
 std::string Scene::hostlist_of(std::span<const NodeId> nodes) const {
@@ -184,17 +189,12 @@ std::uint32_t Scene::usable_cpus(NodeId node) const {
 }
 
 std::uint32_t Scene::used_cpus_of(NodeId node, const Share& share) const {
-    return threads_of(node) * std::ranges::count_if(load.held_cores(node), [&](auto core) {
-               return std::ranges::binary_search(share.cores, core);
-           });
+    return threads_of(node) * count_in(share, load.held_cores(node));
 }
 
 std::uint32_t Scene::lent_cpus_of(const Load::Tenant& tenant, const Share& share) const {
     if (!tenant.job.lenders[share.pool]) return 0;
-    return threads_of(tenant.holding.node) *
-           std::ranges::count_if(tenant.holding.cores, [&](auto core) {
-               return std::ranges::binary_search(share.cores, core);
-           });
+    return threads_of(tenant.holding.node) * count_in(share, tenant.holding.cores);
 }
 
 std::string Scene::why_not_active() const {

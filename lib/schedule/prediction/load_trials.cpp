@@ -12,6 +12,7 @@
 #include "schedule/prediction/gpu_room.hpp"
 #include "schedule/prediction/job_usage.hpp"
 #include "schedule/prediction/slurm_defaults.hpp"
+#include "schedule/slice_fit.hpp"
 #include "topology/shortfall.hpp"
 
 namespace espalier {
@@ -167,10 +168,11 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
 
     const auto placer = terms_.placer(job, trial.claim);
     const bool needs_no_switch =
-        placer.fabric->empty() || (job.layout_is_dictated && !terms_.has_span());
+        placer.fabric->empty() ||
+        (job.layout_is_dictated && !terms_.has_span() && terms_.slices().empty());
     const auto one_leaf = needs_no_switch ? one_leaf_of(offered) : Fabric{};
     const auto& fabric = one_leaf.empty() ? *placer.fabric : one_leaf;
-    const auto options = terms_.solver_options(trial.max_level);
+    const auto options = terms_.solver_options(trial.max_level, trial.without_slices);
     auto placement = place(fabric, offered, request, options);
     // Given no --nodes, Slurm may spread a job over more nodes than it has GPUs.
     if (!placement && job.max_nodes == 0 && trial.claim != Claim::one_shared_node &&
@@ -208,10 +210,19 @@ Result<void> LoadTrials::check_nodes(const JobSpec& job, const Side& side,
 
 std::string LoadTrials::why_no_room(const Fabric& fabric, std::span<const Candidate> offered,
                                     const Request& request, unsigned max_level) const {
+    const auto& levels = cluster_.policy.levels;
+    if (const auto lack = lack_of_slices({.fabric = fabric,
+                                          .nodes = offered,
+                                          .request = request,
+                                          .slices = terms_.slices(),
+                                          .max_level = max_level},
+                                         levels)) {
+        return (outlook_.heeds_jobs ? "on what is free now, " : "") + *lack;
+    }
     std::string where = outlook_.heeds_jobs ? "on what is free now" : "";
     const auto add = [&](const std::string& words) { where += (where.empty() ? "" : " ") + words; };
     if (max_level < fabric.depth()) {
-        add("under one switch of " + describe_level(max_level, cluster_.policy.levels));
+        add("under one switch of " + describe_level(max_level, levels));
     } else if (!fabric.has_root()) {
         add("in one fabric");
     } else if (where.empty()) {

@@ -122,7 +122,7 @@ std::vector<Candidate> FitSearch::candidates_at(std::size_t step) {
 }
 
 bool FitSearch::slurm_may_differ(std::size_t step) {
-    return span() == unlimited && may_suffice(nodes_at(step), wants_);
+    return !binds_slurm(options_) && may_suffice(nodes_at(step), wants_);
 }
 
 bool FitSearch::matters(std::size_t step) {

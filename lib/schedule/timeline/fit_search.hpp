@@ -36,8 +36,8 @@ public:
     std::optional<Fit> first_fit(std::size_t first, std::size_t last, unsigned max_level);
     std::optional<unsigned> level_at(std::size_t step, unsigned max_level);
 
-    // Slurm might place the job at this step where the solver cannot. A span rules that out, since
-    // Espalier then declines all that the solver does.
+    // Slurm might place the job at this step where the solver cannot. A span or slices rule that
+    // out, since Espalier then declines all that the solver does.
     bool slurm_may_differ(std::size_t step);
 
     // Whether the job that leaves at this step has an offered node.

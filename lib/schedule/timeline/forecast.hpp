@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "topology/request.hpp"
+#include "topology/solver.hpp"
 
 // Slurm counts more generously than the solver does: it takes in CPUs that are too few for a task,
 // and nodes that the job has no tasks for. So a job that the solver cannot place may still fit by
@@ -28,6 +28,15 @@ struct Wants {
 };
 
 std::vector<Candidate> candidates_of(std::span<const NodeForecast> nodes);
+
+// For another try after Slurm has turned down `refused`, which are in order: leaves out the poorest
+// of them, and all that are no better. False if the job requires them all.
+bool drop_the_poorest(std::vector<Candidate>& candidates, std::span<const NodeId> refused);
+
+// With a span or slices, Slurm gets no try of its own at a job that the solver cannot place.
+inline bool binds_slurm(const SolverOptions& options) {
+    return options.max_level != unlimited || !options.slices.empty();
+}
 
 // By Slurm's figures, so that where this fails Slurm would.
 bool may_suffice(std::span<const NodeForecast> nodes, const Wants& wants);

@@ -170,25 +170,24 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
     const bool gpus_set_cpus = job->cpus_per_task == NO_VAL16 && !job->cpus_per_tres &&
                                !given16(job->ntasks_per_tres) &&
                                is_taken_as_written(slurm_partition);
-    return (esp_submitted_job){
-        .user = job->user_id,
-        .min_nodes = given32(job->min_nodes),
-        .max_nodes = given32(job->max_nodes),
-        .cpus = given32(job->min_cpus),
-        .tasks = given32(job->num_tasks),
-        .tasks_per_node = given16(job->ntasks_per_node),
-        .cpus_per_task = given16(job->cpus_per_task),
-        .cpus_per_node = given16(job->pn_min_cpus),
+    return (esp_submitted_job) {
+        .user = job->user_id, .min_nodes = given32(job->min_nodes),
+        .max_nodes = given32(job->max_nodes), .cpus = given32(job->min_cpus),
+        .tasks = given32(job->num_tasks), .tasks_per_node = given16(job->ntasks_per_node),
+        .cpus_per_task = given16(job->cpus_per_task), .cpus_per_node = given16(job->pn_min_cpus),
         .threads_per_core = given16(job->threads_per_core),
         .sockets_per_node = given16(job->sockets_per_node),
         .tasks_per_gpu = given16(job->ntasks_per_tres),
+#if ESP_SINCE(24, 5)
+        .segment = given16(job->segment_size),
+#endif
         .minutes = job->time_limit == NO_VAL ? 0 : job->time_limit,
+        .contiguous = given16(job->contiguous) > 0,
         .overcommit = job->overcommit != 0 && job->overcommit != NO_VAL8,
         .exclusive = job->shared == JOB_SHARED_NONE,
         .specialises_cores =
             job->core_spec != NO_VAL16 && (slurm_conf.conf_flags & ESP_JOBS_MAY_SPECIALISE),
-        .core_spec = job->core_spec,
-        .memory_is_default = by_default,
+        .core_spec = job->core_spec, .memory_is_default = by_default,
         .all_memory = (memory & ~MEM_PER_CPU) == 0 && !job->mem_per_tres,
         .memory_mb = per_cpu || !memory_counts ? 0 : memory,
         .memory_mb_per_cpu = per_cpu && memory_counts ? memory & ~MEM_PER_CPU : 0,
@@ -198,8 +197,7 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
         .gres_per_node = text_or_empty(job->tres_per_node),
         .gres_per_socket = text_or_empty(job->tres_per_socket),
         .gres_per_task = text_or_empty(job->tres_per_task),
-        .required = nodes_of(submission->required),
-        .excluded = nodes_of(submission->excluded),
+        .required = nodes_of(submission->required), .excluded = nodes_of(submission->excluded),
         .cpus_per_gres = if_asked_for(job->cpus_per_tres),
         .memory_per_gres = gpus_set_memory ? if_asked_for(job->mem_per_tres) : NULL,
         .default_cpus_per_gpu =
@@ -208,7 +206,8 @@ esp_submitted_job esp_submission_read(esp_submission* submission, const esp_part
                 : 0,
         .default_memory_mb_per_gpu = gpus_set_memory && !job->mem_per_tres
                                          ? esp_default_per_gpu(slurm_partition, JOB_DEF_MEM_PER_GPU)
-                                         : 0};
+                                         : 0
+    };
 }
 
 // Null for a partition that takes no submissions: _alt_part_test() may send the job to another.

@@ -21,8 +21,10 @@ typedef struct {
     uint32_t sockets_per_node;
     uint32_t tasks_per_socket;
     uint32_t tasks_per_gpu;
+    uint32_t segment;
     uint32_t minutes;  // its time limit; INFINITE for none
     bool binds_gpus;
+    bool contiguous;
     bool overcommit;
     bool exclusive;
     bool specialises_cores;

@@ -168,6 +168,7 @@ class Answers:
     def request(self, pinned=False):
         site, jobs, pick = self.site, self.jobs, self.draw.choice
         request = jobs.member() if site.pools and not pinned and jobs.chance(0.15) else jobs.outsider(pinned)
+        request = jobs.shaped(request)
         by_gpu = request.gpus and not request.task_cpus
         by_default = request.gpus and request.megabytes is None and not request.cpu_megabytes
         shares = "--oversubscribe" in request.extras

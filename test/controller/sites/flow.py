@@ -30,7 +30,8 @@ class Flow:
             if (job.id, job.restarts) not in self.starts:
                 self.starts.add((job.id, job.restarts))
                 member = bool(request.pool_in(job.partition))
-                self.report.count("flowing jobs started", "flowing members started" * member)
+                self.report.count("flowing jobs started", "flowing members started" * member,
+                                  "jobs started in slices" * bool(request.slice))
                 self.report.note(f"job {job.id} has started in {job.partition} with {job.holdings}")
                 beside = [(other.id, other.partition, other.holdings) for _, other in running
                           if other is not job and other.holdings.keys() & job.holdings.keys()]
@@ -66,6 +67,8 @@ class Flow:
                 request.gpus_for == "task" or (request.gpus_for == "job" and len(job.holdings) > 1)):
             # Stock 22.05 may give a node's one task a single CPU, and deals out a total of GPUs after the CPUs.
             unmet.discard("too few CPUs for its GPUs")
+        if judge.breaks_slices(site, request, job):
+            found.add("broken slices")
         return unmet | found
 
     def submit(self, request, script):

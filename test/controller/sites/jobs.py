@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Random requests that suit a site."""
 
+import random
 from dataclasses import dataclass, field, replace
 
 from configuration import listed
@@ -28,6 +29,8 @@ class Request:
     qos: str = ""
     account: str = ""
     debug: bool = False
+    slice: int = 0
+    balance: bool = False
     extras: list = field(default_factory=list)
 
     def options(self):
@@ -41,7 +44,8 @@ class Request:
             (self.exclusive, "--exclusive"), (self.named, f"-w{listed(self.named)}"),
             (self.excluded, f"-x{self.excluded}"), (self.feature, f"-C{self.feature}"),
             (self.reserved, "--reservation=held"), (self.qos, f"--qos={self.qos}"),
-            (self.account, f"-A{self.account}"), (self.debug, "--core-pool=debug")]
+            (self.account, f"-A{self.account}"), (self.debug, "--core-pool=debug"),
+            (self.slice, f"--slice={self.slice}"), (self.balance, "--balance")]
         return [option for wanted, option in options if wanted] + self.extras
 
     def __str__(self):
@@ -60,7 +64,8 @@ def is_ruled(site, partition, nodes):
 
 
 def for_stock(site, request):
-    """The same in stock Slurm's words."""
+    """The same in stock Slurm's words, which has none for slices and balance."""
+    request = replace(request, slice=0, balance=False)
     if is_ruled(site, request.partition, request.least_nodes):
         return replace(request, exclusive=True, megabytes=0)
     return replace(request, debug=False)
@@ -69,6 +74,14 @@ def for_stock(site, request):
 class Jobs:
     def __init__(self, site, draw):
         self.site, self.draw = site, draw
+        self.shapes = random.Random(str(draw.getstate()))
+
+    def shaped(self, request):
+        """Some jobs for several nodes get slices of two, or balance."""
+        roll = self.shapes.random()
+        if request.most_nodes // 2 * 2 >= max(request.least_nodes, 2) and roll < 0.4:
+            return replace(request, slice=2)
+        return replace(request, balance=roll > 0.85)
 
     def chance(self, share):
         return self.draw.random() < share
@@ -196,7 +209,7 @@ class Jobs:
             request = self.outsider()
             request.partition = pick([request.partition] * 5 + ["whole,side"])
         request.extras += [f"--time={pick([5, 30, 600])}"]
-        return request
+        return self.shaped(request)
 
     def update(self, request):
         """The words for scontrol, and the request that they make of it."""

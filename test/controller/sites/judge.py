@@ -2,6 +2,7 @@
 """What is wrong with a job that has started: beside its request, its neighbours, and the same job under stock Slurm."""
 
 import re
+from collections import Counter
 
 from configuration import GPU_CPUS, GPU_MEGABYTES
 from jobs import is_ruled
@@ -48,6 +49,11 @@ def unmet(site, request, job):
             else site.reservation == "nodes" and not nodes.isdisjoint(site.reserved_nodes)),
     }
     return {fault for fault, found in faults.items() if found}
+
+
+def breaks_slices(site, request, job):
+    leaves = Counter(site.nodes[name].path[0] for name in job.holdings)
+    return bool(request.slice) and any(count % request.slice for count in leaves.values())
 
 
 def is_exclusive(site, request, job):
@@ -124,7 +130,9 @@ def counts_whole_tasks(site, job):
 
 
 def is_rightly_withheld(site, request, stock_job):
-    return counts_whole_tasks(site, stock_job) and bool(ODD_CPUS & unmet(site, request, stock_job))
+    is_short = bool(ODD_CPUS & unmet(site, request, stock_job))
+    return breaks_slices(site, request, stock_job) or (
+        is_short and (counts_whole_tasks(site, stock_job) or bool(request.slice)))
 
 
 def may_join_others(site, request, job):
@@ -135,6 +143,8 @@ def may_join_others(site, request, job):
 
 def worse_place(site, request, stock, ours):
     """Both are attempts that ended in a start."""
+    if breaks_slices(site, request, stock.job):
+        return ours.victims and not stock.victims and "," not in request.partition and "a needless preemption"
     if unmet(site, request, stock.job):
         return None  # stock Slurm can give a job with -c and --mem too few CPUs, and so needs fewer nodes
     # Slurm preempts in a partition before it tries the next, and Espalier can find room where stock Slurm does not.

@@ -22,7 +22,7 @@ from services import KEEPER, Services
 
 # Each must be seen so often for each site, or the run proves little.
 LEAST = {"jobs that started": 5, "jobs that waited": 1, "starts compared on the same nodes": 2,
-         "jobs that preempted": 0.1, "members started": 0.3,
+         "jobs that preempted": 0.1, "members started": 0.3, "jobs started in slices": 0.3,
          "updates": 0.3, "requeues": 0.1, "restarts": 0.2}
 LEAST_ANSWERS = {"jobs that started": 5, "jobs that waited": 1, "jobs that were refused": 0.3,
                  "offline place: agreed": 2}
@@ -130,7 +130,8 @@ def main():
         wanted = LEAST | {"flowing jobs started": options.steps / 40, "estimates compared": options.plans / 8,
                           "plans of backfill compared": options.plans / 32, "plans borne out": options.plans / 32}
         if options.shares:
-            wanted = {"jobs with GPUs started": options.steps / 10, "loans": 0.2, "idle GPUs tried": 1}
+            lending = sum(settings["loans"] for settings in sites.values()) / len(sites)
+            wanted = {"jobs with GPUs started": options.steps / 10, "loans": 0.4 * lending, "idle GPUs tried": 1}
         if options.answers:
             # A doubt is no fault, so most answers must be without one.
             wanted = LEAST_ANSWERS | dict.fromkeys(["live place: agreed", "explain: agreed"], options.jobs / 2)

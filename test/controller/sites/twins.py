@@ -161,7 +161,9 @@ class Twins:
                           "jobs that only Espalier started" * (ours.verdict == STARTED != stock.verdict))
         if stock.verdict == STARTED != ours.verdict and not judge.is_rightly_withheld(self.site, request, stock.job):
             faults.add("delayed" if ours.verdict != REFUSED else "refused")
-        if (stock.verdict, ours.verdict) == (WAITS, REFUSED) and (twin.batch or self.stock_accepts(request)):
+        is_for_slices = request.slice and "--slice=" in ours.said
+        if (stock.verdict, ours.verdict) == (WAITS, REFUSED) and not is_for_slices and (
+                twin.batch or self.stock_accepts(request)):
             faults.add("refused")
         victims = stock.victims + ours.victims
         self.slack += victims
@@ -174,6 +176,8 @@ class Twins:
         if ours.verdict == STARTED:
             faults.update(self.promises.broken([*self.ours.survivors(), (request, ours.job)]))
             faults |= self.faults_of_start(twin, stock, ours)
+            faults.add(judge.breaks_slices(self.site, request, ours.job) and "broken slices")
+            self.report.count("jobs started in slices" * bool(request.slice))
             same = stock.verdict == STARTED and twin.jobs[0] is stock.job and \
                 (stock.job.partition, stock.job.holdings) == (ours.job.partition, ours.job.holdings)
         for fault in filter(None, faults):
@@ -239,7 +243,7 @@ class Twins:
         elif limited and self.jobs.chance(0.25):
             request = self.jobs.sibling(self.draw.choice(limited))
         else:
-            request = self.jobs.outsider(pinned=self.jobs.chance(0.8 if len(self.kept) < 4 else 0.15))
+            request = self.jobs.shaped(self.jobs.outsider(pinned=self.jobs.chance(0.8 if len(self.kept) < 4 else 0.15)))
         self.judge(Twin(request, []), *self.both(lambda side: side.allocate(request)))
 
     def allocate_member(self):

@@ -58,6 +58,26 @@ BruteForce::BruteForce(const std::vector<SwitchSpec>& specs, std::vector<Candida
     keep_least(highest_rank);
 }
 
+// Tries every slice that has the set's first node.
+bool BruteForce::can_be_sliced(Set set, std::span<const Slice> slices) const {
+    if (set == 0 || slices.empty()) return true;
+    if (std::popcount(set) % slices[0].nodes != 0) return false;
+    const Set first = set & -set;
+    for (const auto& [level, below] : switches_) {
+        if (level > slices[0].level || (below & first) == 0) continue;
+        const Set others = set & below & ~first;
+        for (Set some = others;; some = (some - 1) & others) {
+            if (std::popcount(some) + 1U == slices[0].nodes &&
+                can_be_sliced(some | first, slices.subspan(1)) &&
+                can_be_sliced(set & ~(some | first), slices)) {
+                return true;
+            }
+            if (some == 0) break;
+        }
+    }
+    return false;
+}
+
 std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {
     const auto lowest = std::ranges::min(candidates_, {}, &Candidate::weight).weight;
     std::uint64_t cpus = 0, gpus = 0, weight = 0, spare_gpus = 0, cores = 0, nodes = 0;
@@ -86,6 +106,7 @@ std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {
         if ((below & set) == set) top = std::min(top, level);
     }
     if (top == unlimited || top > options_.max_level) return std::nullopt;
+    if (!can_be_sliced(set, options_.slices)) return std::nullopt;
     Cost cost{top};
     for (auto counted = top - 1; counted > 0; --counted) {
         std::set<Set> used;
@@ -94,6 +115,12 @@ std::optional<BruteForce::Cost> BruteForce::cost_if_enough(Set set) const {
         }
         cost.push_back(used.size());
     }
+    int narrowest = std::popcount(set);
+    for (const auto& [level, below] : switches_) {
+        if (level == 1 && (below & set) != 0)
+            narrowest = std::min(narrowest, std::popcount(below & set));
+    }
+    if (options_.balance) cost.push_back(candidates_.size() - narrowest);
     cost.insert(cost.end(), {weight, spare_gpus, cores, nodes, reluctant, idle_gpus});
     return cost;
 }

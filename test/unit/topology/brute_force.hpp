@@ -10,8 +10,8 @@ namespace espalier::test {
 // The placement rules written out by enumeration, with none of the library's code.
 class BruteForce {
 public:
-    using Cost =
-        std::vector<std::uint64_t>;  // level, switches by level, weight, GPUs, cores, nodes
+    // Level, switches by level, lack of balance, weight, GPUs, cores, nodes, and the ties.
+    using Cost = std::vector<std::uint64_t>;
 
     BruteForce(const std::vector<SwitchSpec>& specs, std::vector<Candidate> candidates,
                const Request& request, const SolverOptions& options);
@@ -25,6 +25,7 @@ private:
     using Set = std::uint32_t;  // a bit for each candidate
 
     std::optional<Cost> cost_if_enough(Set set) const;
+    bool can_be_sliced(Set set, std::span<const Slice> slices) const;
     void keep_least(auto key);
 
     std::vector<Candidate> candidates_;

@@ -5,6 +5,7 @@
 #include "brute_force.hpp"
 #include "catch.hpp"
 #include "topology/shortfall.hpp"
+#include "topology/tree_order.hpp"
 
 using namespace espalier;
 using test::BruteForce;
@@ -35,6 +36,21 @@ public:
         if (chance(5)) made.options.max_level = between(1, 3);
         made.options.range_stays_light = chance(2);
         return made;
+    }
+
+    // Mostly for a count that they can meet.
+    void add_slices(Case& given) {
+        auto& slices = given.options.slices;
+        slices = {{.nodes = between(1, 3), .level = chance(4) ? 2U : 1U}};
+        while (slices.size() < 3 && chance(3)) {
+            slices.insert(slices.begin(), {.nodes = slices[0].nodes * between(1, 2),
+                                           .level = slices[0].level + between(1, 2)});
+        }
+        auto& request = given.request;
+        if (request.min_nodes != request.max_nodes || chance(10)) return;
+        const auto count = std::max(request.min_nodes / slices[0].nodes, 1U) * slices[0].nodes;
+        request.cpus = request.cpus * count / request.min_nodes;
+        request.min_nodes = request.max_nodes = count;
     }
 
 private:
@@ -141,8 +157,10 @@ std::optional<Placement> check_against_brute_force(const Case& given, auto parts
     const BruteForce brute(given.specs, given.candidates, given.request, given.options);
     auto best = brute.best().value_or(BruteForce::Cost{});
     REQUIRE(placement.has_value() == !best.empty());
-    REQUIRE(find_shortfall(fabric, given.candidates, given.request, given.options.max_level)
-                .has_value() == best.empty());
+    if (given.options.slices.empty()) {
+        REQUIRE(find_shortfall(fabric, given.candidates, given.request, given.options.max_level)
+                    .has_value() == best.empty());
+    }
     if (!placement) return placement;
     auto got = brute.cost_of(placement->nodes).value_or(BruteForce::Cost{});
     REQUIRE(!got.empty());
@@ -163,6 +181,21 @@ unsigned for_each_case(unsigned count, bool overlapping, auto check) {
         }
     }
     return yes;
+}
+
+Case with_slices(Case given) {
+    Generator(given.candidates.size() + 16 * given.specs.size() + 256 * given.request.cpus +
+              given.candidates.back().weight)
+        .add_slices(given);
+    return given;
+}
+
+// Balance keeps the count that the job would have without.
+Case with_the_count_of_its_best_set(Case given) {
+    const auto best =
+        place(Fabric::build(given.specs).value(), given.candidates, given.request, given.options);
+    if (best) given.request.min_nodes = given.request.max_nodes = best->nodes.size();
+    return given;
 }
 
 const auto whole_cost = [](const BruteForce::Cost& cost) { return cost.size(); };
@@ -215,6 +248,90 @@ TEST_CASE("the order of the candidates does not change the choice") {
         const auto forwards = nodes();
         std::ranges::reverse(given.candidates);
         REQUIRE(forwards == nodes());
+        return true;
+    });
+}
+
+TEST_CASE("a job with slices gets the set that brute force finds best") {
+    unsigned changed = 0;
+    const auto placed = for_each_case(seeds / 3, false, [&](const Case& plain) {
+        const auto placement = check_against_brute_force(with_slices(plain), whole_cost);
+        REQUIRE((!placement || placement->exact));
+        const auto without = place(Fabric::build(plain.specs).value(), plain.candidates,
+                                   with_slices(plain).request, plain.options);
+        changed += placement && without && placement->nodes != without->nodes;
+        return placement.has_value();
+    });
+    CHECK(placed > seeds / 2);
+    CHECK(changed > seeds / 10);
+}
+
+TEST_CASE("a balanced job gets the set that brute force finds best, with slices or without") {
+    const auto changed = for_each_case(seeds / 3, false, [](const Case& plain) {
+        auto free = plain.specs.size() % 3 == 0 ? with_slices(plain) : plain;
+        const auto fabric = Fabric::build(free.specs).value();
+        const auto without = place(fabric, free.candidates, free.request, free.options);
+        auto fixed = with_the_count_of_its_best_set(free);
+        fixed.options.balance = free.options.balance = true;
+        const auto placement = check_against_brute_force(fixed, whole_cost);
+        if (!placement || !without) return false;
+        REQUIRE(placement->exact);
+        REQUIRE(place(fabric, free.candidates, free.request, free.options)
+                    .value_or(Placement{})
+                    .nodes == placement->nodes);
+        return placement->nodes != without->nodes;
+    });
+    CHECK(changed > seeds / 20);
+}
+
+TEST_CASE("slices hold, on the lowest level, past the bound on steps and for the level alone") {
+    const auto inexact = for_each_case(seeds / 6, false, [](const Case& plain) {
+        auto given = with_the_count_of_its_best_set(with_slices(plain));
+        given.options.balance = given.specs.size() % 2 == 0;
+        given.options.level_only = given.specs.size() % 3 == 0;
+        given.options.max_steps = given.request.cpus % 2;
+        const auto placement = check_against_brute_force(given, level_only);
+        if (placement && placement->exact && !given.options.level_only)
+            check_against_brute_force(given, whole_cost);
+        return placement && !placement->exact;
+    });
+    CHECK(inexact > seeds / 20);
+}
+
+TEST_CASE("slices hold where switches overlap in part") {
+    const auto placed = for_each_case(seeds / 6, true, [](const Case& plain) {
+        auto given = with_slices(plain);
+        given.request.count = Request::Count::cheapest;
+        given.options.weights_first = false;
+        for (auto& node : given.candidates) node.tier = 0;
+        const BruteForce brute(given.specs, given.candidates, given.request, given.options);
+        given.options.balance = given.specs.size() % 2 == 0;
+        const auto placement = place(Fabric::build(given.specs).value(), given.candidates,
+                                     given.request, given.options);
+        REQUIRE((!placement || brute.cost_of(placement->nodes)));
+        return placement.has_value();
+    });
+    CHECK(placed > seeds / 4);
+}
+
+TEST_CASE("in tree order each switch's nodes are consecutive, and the first node leads") {
+    for_each_case(seeds / 10, false, [](const Case& given) {
+        const auto fabric = Fabric::build(given.specs).value();
+        std::vector<NodeId> nodes;
+        for (const auto& node : given.candidates) nodes.push_back(node.node);
+        const auto first = nodes[given.request.cpus % nodes.size()];
+        const auto order = tree_order(fabric, nodes, first);
+        REQUIRE(std::ranges::is_permutation(order, nodes));
+        REQUIRE(order.front() == first);
+        if (!fabric.footprint(nodes)) return false;
+        for (const auto& each : fabric.switches()) {
+            const auto is_under = [&](NodeId node) {
+                return std::ranges::binary_search(each.nodes, node);
+            };
+            const auto run = std::ranges::find_if(order, is_under);
+            REQUIRE(
+                std::none_of(std::find_if_not(run, order.end(), is_under), order.end(), is_under));
+        }
         return true;
     });
 }

@@ -11,6 +11,7 @@
 #include "programs/espalier/jobs/live_load.hpp"
 #include "programs/espalier/jobs/pending.hpp"
 #include "programs/espalier/jobs/place_text.hpp"
+#include "programs/espalier/jobs/slice_text.hpp"
 #include "programs/espalier/terminal.hpp"
 #include "slurm/client/api.h"
 
@@ -30,6 +31,9 @@ public:
     void tell_running(const Job& job) {
         const auto nodes = nodes_from_indices(job.node_inx);
         add_place("placement", "runs on", nodes);
+        const auto slices = shown_slices(scene_, job);
+        fields_.push_back({"slices", slices_as_list(slices)});
+        for (const auto& line : slices_as_lines(slices, 8)) say("slice", line);
         const auto plain = without_span(plain_job_of(job, *scene_.cluster));
         const auto best =
             predict(*scene_.cluster, scene_.load, plain, if_idle).map([](auto&& found) {

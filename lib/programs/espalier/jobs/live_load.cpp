@@ -3,6 +3,7 @@
 
 #include "programs/espalier/inventory.hpp"
 #include "programs/espalier/jobs/job.hpp"
+#include "schedule/node_gres.hpp"
 #include "schedule/prediction/licences.hpp"
 #include "slurm/client/api.h"
 

@@ -6,6 +6,7 @@
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/jobs/place_text.hpp"
 #include "programs/espalier/jobs/place_verdict.hpp"
+#include "programs/espalier/jobs/slice_text.hpp"
 #include "programs/espalier/jobs/typed_options.hpp"
 #include "programs/espalier/terminal.hpp"
 #include "schedule/prediction/slurm_defaults.hpp"
@@ -26,18 +27,21 @@ Result<void> complete(TypedJob& job, const Inventory& inventory) {
 }
 
 void print(const Scene& scene, const PlaceVerdict& verdict, bool as_json) {
-    const auto& [partition, nodes, starts_now, start, obstacles, doubt] = verdict;
+    const auto& [partition, nodes, starts_now, start, obstacles, doubt, sizes] = verdict;
+    const auto slices = shown_slices(scene, partition, nodes, sizes);
     if (as_json) {
         auto fields = place_as_fields(scene, partition, nodes);
         fields.insert(fields.end(), {{"starts_now", starts_now},
                                      {"start", start},
                                      {"partition", partition.empty() ? Value() : Value(partition)},
                                      {"obstacles", obstacles_as_list(obstacles)},
-                                     {"doubt", doubt.empty() ? Value() : Value(doubt)}});
+                                     {"doubt", doubt.empty() ? Value() : Value(doubt)},
+                                     {"slices", slices_as_list(slices)}});
         return print_json(fields);
     }
     fmt::print("{}: {}\n", escaped(scene.hostlist_of(nodes)),
                describe_place(scene, partition, nodes));
+    for (const auto& line : slices_as_lines(slices, 8)) fmt::print("slice {}\n", escaped(line));
     for (const auto& each : obstacles) fmt::print("It would wait: {}.\n", escaped(each.text));
     if (!starts_now && obstacles.empty()) {
         const bool are_up = std::ranges::all_of(

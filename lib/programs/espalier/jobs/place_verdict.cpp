@@ -187,7 +187,11 @@ Result<PlaceVerdict> place_offline(const Scene& scene, TypedJob job) {
     if (!spec.reservation.empty()) spec.other_demand = "--reservation";
     if (job.extras.least_minutes > 0) spec.minutes = job.extras.least_minutes;
     return predict_admission(*scene.cluster, scene.load, spec, job.options)
-        .and_then([&](const PlainJob& admitted) { return predicted(scene, admitted); });
+        .and_then([&](const PlainJob& admitted) {
+            auto verdict = predicted(scene, admitted);
+            if (verdict) verdict->slices = admitted.record.slices;
+            return verdict;
+        });
 }
 
 Result<PlaceVerdict> place_live(Scene& scene, const TypedJob& job) {
@@ -212,6 +216,7 @@ Result<PlaceVerdict> place_live(Scene& scene, const TypedJob& job) {
     auto verdict =
         reply ? verdict_of(scene, *reply, admitted) : verdict_after(scene, reply.error(), admitted);
     if (!verdict) return verdict;
+    if (admitted) verdict->slices = admitted->record.slices;
     add_obstacles(scene, admitted.value_or(PlainJob{.spec = spec}), *verdict);
     if (verdict->doubt.empty() && hands_out_partial_sockets(*scene.cluster, verdict->partition))
         verdict->doubt =

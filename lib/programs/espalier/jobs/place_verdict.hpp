@@ -15,6 +15,7 @@ struct PlaceVerdict {
     std::optional<std::time_t> start = {};  // by the controller's estimate
     std::vector<Obstacle> obstacles = {};
     std::string doubt = {};
+    Slices slices = {};
 };
 
 // The job's spec has its nodes' numbers and its implied figures. Both fail with a refusal.

@@ -75,14 +75,15 @@ void describe_size(const JobSpec& job, job_desc_msg_t& message) {
     if (job.use_min_nodes) message.bitflags |= USE_MIN_NODES;
 }
 
-Result<void> describe_extras(const SlurmExtras& extras, job_desc_msg_t& message) {
+Result<void> describe_extras(const TypedJob& job, job_desc_msg_t& message) {
+    const auto& extras = job.extras;
     set_if_given(message.pn_min_tmp_disk, std::min<std::uint64_t>(extras.tmp_mb, NO_VAL - 1));
     set_if_given(message.time_min, extras.least_minutes);
     if (extras.core_spec) message.core_spec = *extras.core_spec;
     if (extras.thread_spec > 0) message.core_spec = extras.thread_spec | CORE_SPEC_THREAD;
     if (extras.switches_wait_s) message.wait4switch = *extras.switches_wait_s;
     if (extras.nice) message.nice = NICE_OFFSET + *extras.nice;
-    if (extras.contiguous) message.contiguous = 1;
+    if (job.spec.contiguous) message.contiguous = 1;
     if (extras.arbitrary) message.task_dist = SLURM_DIST_ARBITRARY;
     if (extras.uses_all_threads) message.ntasks_per_core = INFINITE16;
     if (extras.spread) message.bitflags |= SPREAD_JOB;
@@ -92,7 +93,7 @@ Result<void> describe_extras(const SlurmExtras& extras, job_desc_msg_t& message)
     if (extras.exclusive_to == "mcs") message.shared = JOB_SHARED_MCS;
     if (extras.exclusive_to == "topo" && !esp_ask_for_exclusive_topology(&message))
         return failure("this Slurm has no --exclusive=topo; leave it out");
-    if (extras.segment > 0 && !esp_ask_for_segments(&message, extras.segment))
+    if (job.spec.segment > 0 && !esp_ask_for_segments(&message, job.spec.segment))
         return failure("this Slurm has no --segment; leave it out");
     return {};
 }
@@ -110,7 +111,7 @@ tl::expected<Answer, Refusal> ask_controller(const TypedJob& job) {
     Description description;
     auto& message = description.message;
     describe_size(spec, message);
-    if (const auto known = describe_extras(job.extras, message); !known)
+    if (const auto known = describe_extras(job, message); !known)
         return tl::unexpected(Refusal{.cause = known.error().message});
     const auto for_each_gpu = [&](std::uint64_t amount) {
         return description.keep_gres(amount > 0 ? fmt::format("gpu:{}", amount) : "");

@@ -308,9 +308,10 @@ const std::vector<Row>& rows() {
          }},
         {{"use-min-nodes", "", "Take the fewest nodes of a range"}, flag(&JobSpec::use_min_nodes)},
         {{"contiguous", "", "Take consecutive nodes"},
-         [](const std::string& value, TypedJob& job) {
+         [](const std::string&, TypedJob& job) {
              job.spec.other_demand = "--contiguous";
-             return layout(&SlurmExtras::contiguous)(value, job);
+             job.spec.contiguous = job.spec.layout_is_dictated = true;
+             return Result<void>{};
          }},
         {{"spread-job", "", "Take as many nodes as possible"}, layout(&SlurmExtras::spread)},
         {{"distribution", "METHOD", "Of the tasks; only arbitrary bears on the nodes", 'm'},
@@ -320,10 +321,10 @@ const std::vector<Row>& rows() {
                         : Result<void>{};
          }},
         {{"switches", "N[@TIME]", "The most leaf switches"}, read_switches},
-        {{"segment", "N", "Nodes in each segment, on a topology of blocks"},
+        {{"segment", "N", "Nodes in each segment; on a tree, the same as --slice=N"},
          [](const std::string& value, TypedJob& job) {
              return number_in(value, most_in_16_bits).map([&](auto size) {
-                 job.extras.segment = size;
+                 job.spec.segment = size;
              });
          }},
         {{"partition", "NAMES", "Partitions", 'p'}, read_partitions},

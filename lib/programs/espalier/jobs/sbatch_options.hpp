@@ -14,12 +14,10 @@ struct SlurmExtras {
     std::string exclusive_to = {};  // user, mcs or topo
     std::optional<std::uint32_t> core_spec = {};
     std::uint32_t thread_spec = 0;
-    std::uint32_t segment = 0;
     std::uint32_t least_minutes = 0;
     std::optional<std::uint32_t> switches_wait_s = {};
     std::optional<std::int32_t> nice = {};
     std::uint64_t tmp_mb = 0;
-    bool contiguous = false;
     bool spread = false;
     bool arbitrary = false;
     bool enforces_binding = false;

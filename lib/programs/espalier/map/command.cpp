@@ -30,17 +30,14 @@ Fields as_fields(const Tally& tally) {
             {"job_cpus", tally.job},     {"gpus", gpus}};
 }
 
-Fields as_fields(const Picture& picture, const Scene& scene, const Frame& frame) {
-    const auto is_shown = [&](std::size_t at) {
-        return picture.branches[at].tally.nodes > 0 || (!frame.nodes && !frame.top);
-    };
+Fields as_fields(const Picture& picture, const Scene& scene) {
     List switches;
     for (std::size_t at = 0; at < scene.fabric().switches().size(); ++at) {
-        if (!is_shown(at)) continue;
+        if (!picture.is_drawn(at)) continue;
         const auto& each = scene.fabric().switches()[at];
         std::vector<std::string> children;
         for (const auto child : each.children) {
-            if (is_shown(index_of(child))) children.push_back(scene.fabric()[child].name);
+            if (picture.is_drawn(index_of(child))) children.push_back(scene.fabric()[child].name);
         }
         auto fields = as_fields(picture.branches[at].tally);
         fields.insert(
@@ -54,6 +51,7 @@ Fields as_fields(const Picture& picture, const Scene& scene, const Frame& frame)
     }
     auto fields = as_fields(picture.total);
     fields.insert(fields.end(), {{"job", picture.job.empty() ? Value() : Value(picture.job)},
+                                 {"slices", slices_as_list(picture.slices)},
                                  {"switches", switches}});
     return fields;
 }
@@ -97,6 +95,7 @@ Result<Picture> picture_with(const JobName& name, const Scene& scene, const Fram
     }
     auto picture = picture_of(scene, frame, cpus);
     picture.job = name.text;
+    picture.slices = shown_slices(scene, job);
     picture.title = fmt::format("Job {} ({}): {}", name.text, excerpt(text_of(job.name), 24),
                                 describe_place(scene, text_of(job.partition), nodes));
     return picture;
@@ -134,7 +133,7 @@ Result<Status> run(const Call& call) {
     }
     const auto path = call.value("svg");
     if (call.json()) {
-        print_json(as_fields(*picture, *scene, *frame));
+        print_json(as_fields(*picture, *scene));
     } else if (!path) {
         fmt::print("{}\n\n{}", escaped(picture->title), as_text(*picture, *scene, lines));
     }

@@ -88,11 +88,8 @@ Picture picture_of(const Scene& scene, const Frame& frame,
         loose.nodes.push_back(node);
         loose.tally.add(tally);
     }
-    const bool is_whole = !frame.nodes && !frame.top;
+    picture.is_whole = !frame.nodes && !frame.top;
     std::vector<bool> has_parent(fabric.switches().size());
-    const auto is_drawn = [&](std::size_t at) {
-        return is_whole || picture.branches[at].tally.nodes > 0;
-    };
     for (const auto& each : fabric.switches()) {
         auto& branch = picture.branches.emplace_back(Branch{each.name, each.level, {}});
         if (frame.top && each.level > fabric[*frame.top].level) continue;
@@ -102,7 +99,7 @@ Picture picture_of(const Scene& scene, const Frame& frame,
             if (each.children.empty() && tally.nodes > 0) branch.nodes.push_back(node);
         }
         for (const auto child : each.children) {
-            if (!is_drawn(index_of(child))) continue;
+            if (!picture.is_drawn(index_of(child))) continue;
             if (has_parent[index_of(child)]) {
                 ++branch.shared_children;
             } else {
@@ -112,7 +109,7 @@ Picture picture_of(const Scene& scene, const Frame& frame,
         }
     }
     for (std::size_t at = 0; at < has_parent.size(); ++at) {
-        if (!has_parent[at] && is_drawn(at)) picture.roots.push_back(at);
+        if (!has_parent[at] && picture.is_drawn(at)) picture.roots.push_back(at);
     }
     std::ranges::stable_sort(picture.roots, std::greater{},
                              [&](auto at) { return picture.branches[at].level; });

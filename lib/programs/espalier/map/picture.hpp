@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "programs/espalier/jobs/slice_text.hpp"
 #include "programs/espalier/scene.hpp"
 
 namespace espalier::cli {
@@ -50,7 +51,12 @@ struct Picture {
     std::vector<Tally> nodes;  // by NodeId
     Tally total;
     std::string title;
-    std::string job;  // empty if none is marked
+    std::string job;                 // empty if none is marked
+    std::vector<ShownSlice> slices;  // of that job
+
+    bool is_whole = true;  // no frame leaves switches out
+
+    bool is_drawn(std::size_t branch) const { return is_whole || branches[branch].tally.nodes > 0; }
 };
 
 // The part of a cluster that is drawn.

@@ -66,6 +66,10 @@ public:
         if (const auto width = letter_width * static_cast<double>(longest); 22 + width >= column_)
             upright_labels_ = width + 4;
         bottom_ = nodes_top();
+        // The narrowest slice of each node comes last.
+        for (const auto& slice : picture.slices) {
+            for (const auto node : slice.nodes) slice_numbers_[node] = slice.number;
+        }
     }
 
     std::string draw() && {
@@ -190,11 +194,26 @@ private:
             const Box box{left + each * static_cast<double>(at % across) + indent,
                           nodes_top() + row * static_cast<double>(line),
                           each * (across > 1 ? 0.9 : 1) - indent, row * 0.8};
-            open_group(name, tally);
+            const auto slice = slice_numbers_.find(leaf.nodes[at]);
+            const bool is_in_slice = slice != slice_numbers_.end();
+            open_group(is_in_slice ? fmt::format("{} (slice {})", name, slice->second) : name,
+                       tally);
             if (indent > 0) label(box.x - indent, box.y + box.height / 2, name, "start", ink);
             draw_use(tally, box);
+            if (is_in_slice) draw_badge(slice->second, box);
             body_ += "</g>\n";
         }
+    }
+
+    // At the left end of a node's box, if there is room.
+    void draw_badge(const std::string& text, const Box& box) {
+        const auto size = std::min(box.height, 13.0);
+        const auto width = size * (0.5 + 0.55 * static_cast<double>(text.size()));
+        if (size < 5 || width > box.width) return;
+        rectangle({box.x, box.y, width, box.height}, ink, 2);
+        body_ += fmt::format(
+            R"(<text x="{:.1f}" y="{:.1f}" font-size="{:.1f}" text-anchor="middle" fill="white">{}</text>)",
+            box.x + width / 2, box.y + box.height / 2 + size * 0.35, size, text);
     }
 
     // In a cluster with GPUs, they have the right third of each box.
@@ -266,6 +285,7 @@ private:
             x += 42 + letter_width * static_cast<double>(text.size());
         };
         entry(!picture_.job.empty(), job_colour, "job " + picture_.job);
+        entry(!picture_.slices.empty(), ink, "number of its slice");
         entry(true, used_colour, "in use");
         entry(true, free_colour, "free");
         entry(picture_.total.pooled > 0, pool_colour, "free, in a pool");
@@ -284,6 +304,7 @@ private:
     const Picture& picture_;
     const Scene& scene_;
     std::vector<Place> places_;
+    std::map<NodeId, std::string> slice_numbers_;
     unsigned depth_ = 1;
     std::uint64_t largest_ = 0;
     double column_ = 0;

@@ -182,6 +182,9 @@ std::string as_text(const Picture& picture, const Scene& scene, std::size_t line
                         : lead + "\n";
     }
     text += "\n";
+    for (const auto& line : slices_as_lines(picture.slices, lines))
+        text += fmt::format("slice {}\n", escaped(line));
+    if (!picture.slices.empty()) text += "\n";
     if (!picture.job.empty()) text += fmt::format("# job {}  ", picture.job);
     text += "x in use  . free";
     if (picture.total.pooled > 0) text += "  p free, in a pool";

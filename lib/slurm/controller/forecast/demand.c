@@ -24,21 +24,6 @@ static bool collect_rows(esp_forecast* all) {
     return true;
 }
 
-static int is_cpus_per_gpu(void* setting, void* unused) {
-    (void)unused;
-    return ((const job_defaults_t*)setting)->type == JOB_DEF_CPU_PER_GPU;
-}
-
-static uint64_t default_cpus_per_gpu(const job_record_t* job) {
-    esp_list* const lists[] = {job->part_ptr->job_defaults_list, slurm_conf.job_defaults_list};
-    for (size_t at = 0; at < 2; at++) {
-        const job_defaults_t* found =
-            lists[at] ? list_find_first(lists[at], is_cpus_per_gpu, NULL) : NULL;
-        if (found) return found->value;
-    }
-    return 0;
-}
-
 // False if there is no telling what the job's GRES need. _set_gpu_defaults() applies DefCpuPerGPU
 // and DefMemPerGPU only during Slurm's own test and leaves them in the job, so those found there
 // may be another partition's.
@@ -52,8 +37,9 @@ static bool collect_gres(esp_forecast* all) {
     esp_list_iterator* each = list_iterator_create(job->gres_list_req);
     for (const gres_state_t* asked; foreseeable && (asked = list_next(each));) {
         const gres_job_state_t* wanted = asked->gres_data;
-        const bool of_another_partition = wanted->def_cpus_per_gres && !wanted->cpus_per_gres &&
-                                          wanted->def_cpus_per_gres != default_cpus_per_gpu(job);
+        const bool of_another_partition =
+            wanted->def_cpus_per_gres && !wanted->cpus_per_gres &&
+            wanted->def_cpus_per_gres != esp_default_per_gpu(job->part_ptr, JOB_DEF_CPU_PER_GPU);
         foreseeable = all->gres_count < most_gres && !of_another_partition &&
                       !(has_defaults && wanted->gres_per_task);
         if (foreseeable) all->gres[all->gres_count++] = asked;

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "job/slices.hpp"
+#include "schedule/job_spec.hpp"
+#include "topology/solver.hpp"
+
+// Whether a job can be had in its slices, and the words if it cannot.
+
+namespace espalier {
+
+// What can be told without a look at the nodes.
+Result<void> check_slices(const Slices& slices, const JobSpec& job, const Fabric& fabric,
+                          const LevelNames& names);
+
+// A job that some nodes are to hold in slices.
+struct SlicedJob {
+    const Fabric& fabric;
+    std::span<const Candidate> nodes;
+    Request request;
+    Slices slices;
+    unsigned max_level = unlimited;
+};
+
+// "the job needs 4 slices of 8:leaf, and there is room for 3". Unset if it fits, or would not
+// without its slices either.
+std::optional<std::string> lack_of_slices(const SlicedJob& job, const LevelNames& names);
+
+// Fails with that, and with the nearest requests that would do. The nodes are idle ones.
+Result<void> check_room_for_slices(const SlicedJob& job, const LevelNames& names);
+
+}  // namespace espalier
