@@ -260,3 +260,11 @@ load harness
     cpus_for_three_gpus
     at_least "$cpus" "$stock"
 }
+
+@test "a job takes its GPU's cores first, also while a reservation holds cores" {
+    feeding '[12 12]'
+    scontrol create reservation ReservationName=held Users=root StartTime=now-1minute Duration=UNLIMITED \
+        Nodes=n2 CoreCnt=1
+    allocate -w n1 --gres=gpu:1 -c2 --mem=100
+    equal "$(gpus_of "$job") $(cpus_of "$job")" '0 2 3'
+}

@@ -63,9 +63,7 @@ class Flow:
         unmet = judge.unmet(site, request, job)
         if (request.task_cpus or 1) > 1 and not judge.counts_whole_tasks(site, job):
             unmet -= judge.ODD_CPUS  # as under stock Slurm, with which the first stage compares them
-        if site.release < (23, 2) and (
-                request.gpus_for == "task" or (request.gpus_for == "job" and len(job.holdings) > 1)):
-            # Stock 22.05 may give a node's one task a single CPU, and deals out a total of GPUs after the CPUs.
+        if judge.may_starve_gpus(site, request, job):
             unmet.discard("too few CPUs for its GPUs")
         if judge.breaks_slices(site, request, job):
             found.add("broken slices")

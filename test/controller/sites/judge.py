@@ -20,12 +20,22 @@ def verdict_of(said):
     return WAITS if re.search("busy|not available now|reservation|Immediate", said) else REFUSED
 
 
+def wanted_gpus(request, job):
+    return request.gpus * {"node": len(job.holdings), "job": 1, "task": request.tasks}[request.gpus_for]
+
+
+def may_starve_gpus(site, request, job):
+    """Stock 22.05 may give a node's one task a single CPU, and deals out a total of GPUs after the CPUs."""
+    return site.release < (23, 2) and (
+        request.gpus_for == "task" or (request.gpus_for == "job" and len(job.holdings) > 1))
+
+
 def unmet(site, request, job):
     """What the job asked for and did not get."""
     nodes, held = set(job.holdings), list(job.holdings.values())
     tasks = [len(holding.cpus) // (request.task_cpus or 1) for holding in held]
     gpus = [sum(request.gpu_type in ("", kind) for kind, _ in holding.gpus) for holding in held]
-    wanted_gpus = request.gpus * {"node": len(nodes), "job": 1, "task": request.tasks}[request.gpus_for]
+    gpu_count = wanted_gpus(request, job)
     memory = sum(holding.megabytes for holding in held)
     cpus = max(request.tasks, request.node_tasks * len(nodes), 1) * (request.task_cpus or 1)
     selects = site.partition_select if job.partition == "side" and site.partition_select else site.select
@@ -35,13 +45,13 @@ def unmet(site, request, job):
             not request.least_nodes <= len(nodes) <= (request.most_nodes or len(nodes)),
         "too few CPUs": job.cpus < cpus,
         "no room for all its tasks": sum(tasks) < request.tasks or min(tasks) < request.node_tasks,
-        "too few GPUs": sum(gpus) < wanted_gpus or (request.gpus_for == "node" and min(gpus) < request.gpus),
+        "too few GPUs": sum(gpus) < gpu_count or (request.gpus_for == "node" and min(gpus) < request.gpus),
         "too few CPUs for its GPUs":
-            site.gpu_defaults == "DefCpuPerGPU" and not request.task_cpus and job.cpus < GPU_CPUS * wanted_gpus,
+            site.gpu_defaults == "DefCpuPerGPU" and not request.task_cpus and job.cpus < GPU_CPUS * gpu_count,
         "too little memory": selects.endswith("_Memory") and (
             min(holding.megabytes for holding in held) < (request.megabytes or 0)
             or memory < request.cpu_megabytes * cpus
-            or (by_default and site.gpu_defaults == "DefMemPerGPU" and memory < GPU_MEGABYTES * wanted_gpus)),
+            or (by_default and site.gpu_defaults == "DefMemPerGPU" and memory < GPU_MEGABYTES * gpu_count)),
         "not the nodes that it named": not nodes.issuperset(request.named) or nodes & set(request.excluded.split(",")),
         "a node without its feature": any(request.feature not in site.nodes[node].feature for node in nodes),
         "a node on the wrong side of the reservation": (
@@ -54,6 +64,14 @@ def unmet(site, request, job):
 def breaks_slices(site, request, job):
     leaves = Counter(site.nodes[name].path[0] for name in job.holdings)
     return bool(request.slice) and any(count % request.slice for count in leaves.values())
+
+
+def lacks_reserved_slice(site, request):
+    """Slurm refuses such a job in its own words."""
+    if not request.reserved:
+        return False
+    leaves = Counter(site.nodes[name].path[0] for name in site.reserved_nodes)
+    return sum(count // request.slice * request.slice for count in leaves.values()) < request.least_nodes
 
 
 def is_exclusive(site, request, job):

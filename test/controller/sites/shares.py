@@ -134,8 +134,20 @@ class ShareFlow(Flow):
     def faults_of(self, request, job, running):
         """Jobs within their shares rightly run beside an exclusive one."""
         found = super().faults_of(request, job, running) - {"a node that one of its jobs should have alone"}
-        by_gpu = any("-per-gpu" in extra for extra in request.extras)
-        return found - ({"too few CPUs for its GPUs", "too little memory", *judge.ODD_CPUS} if by_gpu else set())
+        own = {name: int(amount) for name, _, amount in (extra.partition("=") for extra in request.extras)
+               if name.endswith("-per-gpu")}
+        # What the job asks for each GPU takes the place of the site's default, and of its tasks' CPUs.
+        gpus = judge.wanted_gpus(request, job)
+        if "--cpus-per-gpu" in own:
+            found -= {"too few CPUs for its GPUs", *judge.ODD_CPUS}
+            if job.cpus < own["--cpus-per-gpu"] * gpus and not judge.may_starve_gpus(self.site, request, job):
+                found.add("too few CPUs for its GPUs")
+        if "--mem-per-gpu" in own:
+            found.discard("too little memory")
+            memory = sum(holding.megabytes for holding in job.holdings.values())
+            if self.site.counts_memory and memory < own["--mem-per-gpu"] * gpus:
+                found.add("too little memory")
+        return found
 
     def look(self):
         found = super().look()

@@ -161,7 +161,7 @@ class Twins:
                           "jobs that only Espalier started" * (ours.verdict == STARTED != stock.verdict))
         if stock.verdict == STARTED != ours.verdict and not judge.is_rightly_withheld(self.site, request, stock.job):
             faults.add("delayed" if ours.verdict != REFUSED else "refused")
-        is_for_slices = request.slice and "--slice=" in ours.said
+        is_for_slices = request.slice and ("--slice=" in ours.said or judge.lacks_reserved_slice(self.site, request))
         if (stock.verdict, ours.verdict) == (WAITS, REFUSED) and not is_for_slices and (
                 twin.batch or self.stock_accepts(request)):
             faults.add("refused")

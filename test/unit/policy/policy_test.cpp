@@ -134,7 +134,7 @@ TEST_CASE("a mistake is reported with its line, cause and remedy", "[policy]") {
     const std::vector<Row> rows{
         {"\nplacment: {}", 2, "unknown key 'placment'; did you mean 'placement'?"},
         {"colour: []", 1,
-         "unknown key 'colour'; use mode, placement, pools, exclusive, memory or mpi"},
+         "unknown key 'colour'; use mode, placement, pools, accounting, exclusive, memory or mpi"},
         {"placement:\n  span: leaf", 2, "under 'placement'; did you mean 'default_span'?"},
         {"placement:\n  enabled: false", 2, "unknown key 'enabled'"},
         {"mode: obsreve", 1, "did you mean 'observe'?"},

@@ -217,7 +217,10 @@ Result<PlaceVerdict> place_live(Scene& scene, const TypedJob& job) {
         reply ? verdict_of(scene, *reply, admitted) : verdict_after(scene, reply.error(), admitted);
     if (!verdict) return verdict;
     if (admitted) verdict->slices = admitted->record.slices;
+    // An obstacle settles that the job would not start now, but not that it would be accepted.
+    const auto doubt_of_acceptance = reply ? "" : verdict->doubt;
     add_obstacles(scene, admitted.value_or(PlainJob{.spec = spec}), *verdict);
+    if (verdict->doubt.empty()) verdict->doubt = doubt_of_acceptance;
     if (verdict->doubt.empty() && hands_out_partial_sockets(*scene.cluster, verdict->partition))
         verdict->doubt =
             "where only part of a socket may be had, Slurm refuses jobs that its test accepts";

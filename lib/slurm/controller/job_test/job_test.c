@@ -161,7 +161,7 @@ static bool run_in_view(esp_job_test* test, uint16_t mode, esp_list* preemptable
         run_stock(test, mode, NULL, view->one_node);
     }
     if (is_allocated(test, mode)) {
-        test->allocation = esp_view_settle(&applied, CORES_ARE_RESERVED(test));
+        test->allocation = esp_view_settle(&applied, test);
         if (test->allocation.exists) esp_booking_prepare(&applied);
         if (!test->allocation.exists) turn_down(test);
     }

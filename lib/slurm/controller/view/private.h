@@ -105,9 +105,8 @@ esp_list* esp_view_without_bystanders(const esp_applied_view* applied, bitstr_t*
                                       esp_list* jobs);
 bool esp_view_has_bystander(const esp_applied_view* applied, bitstr_t* nodes, esp_list* jobs);
 
-// Before the undo, once Slurm has picked the job's cores. With `cores_reserved`, an advance
-// reservation has had a say in which cores it got.
-esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reserved);
+// Before the undo, once Slurm has picked the job's cores.
+esp_allocation esp_view_settle(const esp_applied_view* applied, const esp_job_test* test);
 
 // For the start that may follow such an allocation, until the next run of a test.
 void esp_booking_prepare(const esp_applied_view* applied);

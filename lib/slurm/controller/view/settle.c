@@ -1,7 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Finishes the job_resources_t that Slurm has made under a view, before Slurm counts it as in use.
 
+#include "slurm/controller/job_test/private.h"
 #include "slurm/controller/view/private.h"
+
+// By an advance reservation: another's has it, or the job's own lacks it.
+static bool core_is_closed(const esp_job_test* test, int number, uint32_t core) {
+    if (!CORES_ARE_RESERVED(test)) return false;
+#if ESP_SINCE(23, 11)
+    bitstr_t* closed = test->reserved->exc_cores[number];
+    const bitoff_t bit = core;
+#else
+    bitstr_t* closed = test->reserved;
+    const bitoff_t bit = cr_get_coremap_offset(number) + core;
+#endif
+    return closed && bit < bit_size(closed) && bit_test(closed, bit);
+}
 
 static bool core_is_free(int number, uint32_t core) {
     for (const part_res_record_t* part = *esp_partition_usage; part; part = part->next) {
@@ -53,12 +67,12 @@ static core_rank rank_of(const esp_core_rule* rule, uint32_t core) {
 }
 
 // Gives up a core of a later rank for this one. Cores are alike to Slurm but for their socket.
-static void move_to(uint32_t to, bool keep_socket, const esp_holding_cursor* at,
-                    const esp_viewed_node* viewed) {
+static void move_to(const esp_job_test* test, uint32_t to, bool keep_socket,
+                    const esp_holding_cursor* at, const esp_viewed_node* viewed) {
     const uint32_t socket_size = node_record_table_ptr[at->number]->cores;
     bitstr_t* held = at->resources->core_bitmap;
     if (bit_test(held, at->first_core + to) || !bit_test(viewed->usable, to) ||
-        !core_is_free(at->number, to)) {
+        !core_is_free(at->number, to) || core_is_closed(test, at->number, to)) {
         return;
     }
     for (uint32_t from = at->cores; from-- > 0;) {
@@ -73,20 +87,21 @@ static void move_to(uint32_t to, bool keep_socket, const esp_holding_cursor* at,
     }
 }
 
-static void move_to_preferred_cores(const job_record_t* job, const esp_holding_cursor* at,
+static void move_to_preferred_cores(const esp_job_test* test, const esp_holding_cursor* at,
                                     const esp_viewed_node* viewed) {
+    const job_record_t* job = test->job;
     const esp_core_rule* rule = viewed->rule;
     if (rule->preferred_count == 0 && rule->lent_count == 0) return;
     const bool keep_socket = sockets_matter(job, node_record_table_ptr[at->number]);
     for (size_t next = 0; next < rule->preferred_count; next++)
-        move_to(rule->preferred[next], keep_socket, at, viewed);
+        move_to(test, rule->preferred[next], keep_socket, at, viewed);
     // A core beside the job's GPU is better than any other.
     if (keep_socket && rule->preferred_are_near_its_gpus && !asks_for_sockets(job)) {
         for (size_t next = 0; next < rule->preferred_count; next++)
-            move_to(rule->preferred[next], false, at, viewed);
+            move_to(test, rule->preferred[next], false, at, viewed);
     }
     for (int core = 0; rule->lent_count > 0 && core < at->cores; core++)
-        move_to(core, keep_socket, at, viewed);
+        move_to(test, core, keep_socket, at, viewed);
 }
 
 static void take_all_memory(const esp_holding_cursor* at) {
@@ -128,7 +143,7 @@ static void mark_as_shared(const esp_applied_view* applied) {
         esp_set_memory_by_gres(job->gres_list_req, resources);
 }
 
-esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reserved) {
+esp_allocation esp_view_settle(const esp_applied_view* applied, const esp_job_test* test) {
     const job_record_t* job = applied->job;
     esp_allocation allocation = {
         .exists = true,
@@ -148,7 +163,7 @@ esp_allocation esp_view_settle(const esp_applied_view* applied, bool cores_reser
                             !esp_memory_is_capped(job->part_ptr);
     for (esp_holding_cursor at = esp_holdings_of(job); esp_next_holding(&at);) {
         const esp_viewed_node* viewed = esp_view_find(applied, at.number);
-        if (viewed && viewed->rule && !cores_reserved) move_to_preferred_cores(job, &at, viewed);
+        if (viewed && viewed->rule) move_to_preferred_cores(test, &at, viewed);
         if (viewed && viewed->rule && shares_a_lent_core(&at, viewed->rule))
             return (esp_allocation){.exists = false};
         if (all_memory && at.resources->memory_allocated) take_all_memory(&at);
