@@ -38,6 +38,9 @@ placement:
 # What follows when a job passes its memory. See docs/memory.md for what Slurm needs.
 #memory: {on_oom: job, warn_at: 90%, clean_shm: false}
 
+# Keep each job's placement, options, wait and memory facts in slurmdbd. See docs/monitoring.md.
+#accounting: true
+
 # The MPI installations that --mpi-stack can name. See docs/mpi.md.
 #mpi:
   #stacks: {openmpi: {kind: openmpi, prefix: /usr}}

@@ -46,6 +46,10 @@ mistakes beforehand.
 	*prefix*, and optionally *constraint*, *aliases*, *pmi* and *env*. *default*:
 	a *stack*, and the *partitions* in which jobs get it unasked.
 
+*accounting*
+	*true* stores each job's SystemComment in slurmdbd when it ends, with its wait
+	for its span, for *sacct*(1) and *espalier explain*. The default is *false*.
+
 # EXAMPLE
 
 ```

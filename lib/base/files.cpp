@@ -92,4 +92,14 @@ Result<void> replace_file(const fs::path& path, std::string_view content) {
     return {};
 }
 
+Result<void> append_to_file(const fs::path& path, std::string_view content) {
+    const auto file = adopt(
+        open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR), "a");
+    if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
+        std::fflush(file.get()) != 0) {
+        return cannot_write(path, errno);
+    }
+    return {};
+}
+
 }  // namespace espalier

@@ -19,4 +19,7 @@ Result<std::optional<std::string>> read_file(const std::filesystem::path& path,
 // After a crash at any point, `path` holds either its old content or the new.
 Result<void> replace_file(const std::filesystem::path& path, std::string_view content);
 
+// Creates the file for its owner alone, if need be. After a crash only a part may be there.
+Result<void> append_to_file(const std::filesystem::path& path, std::string_view content);
+
 }  // namespace espalier

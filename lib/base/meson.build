@@ -7,4 +7,5 @@ base_library = static_library('espalier-base',
 # Apart from the rest, which goes whole into shared objects that start no process.
 process_library = static_library('espalier-process', 'process.cpp',
   include_directories: lib_include,
-  dependencies: fmt)
+  dependencies: fmt,
+  pic: true)

@@ -31,9 +31,15 @@ tl::unexpected<Error> cannot_start(std::string_view program, int error) {
 }  // namespace
 
 Result<Child> start(std::vector<std::string> arguments) {
-    std::array<std::array<int, 2>, 3> pipes{};
+    std::array<std::array<int, 2>, 3> pipes{{{-1, -1}, {-1, -1}, {-1, -1}}};
+    const auto give_up = [&](int error) {
+        for (const auto& ends : pipes) {
+            for (const int end : ends) close(end);
+        }
+        return cannot_start(arguments.front(), error);
+    };
     for (auto& ends : pipes) {
-        if (pipe2(ends.data(), O_CLOEXEC) != 0) return cannot_start(arguments.front(), errno);
+        if (pipe2(ends.data(), O_CLOEXEC) != 0) return give_up(errno);
     }
     const std::array theirs{pipes[0][0], pipes[1][1], pipes[2][1]};
     posix_spawn_file_actions_t actions;
@@ -60,14 +66,16 @@ Result<Child> start(std::vector<std::string> arguments) {
     const int error = posix_spawnp(&child.pid, argv[0], &actions, &settings, argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&settings);
+    if (error != 0) return give_up(error);
     for (const int end : theirs) close(end);
-    if (error != 0) return cannot_start(arguments.front(), error);
     return child;
 }
 
-Result<std::vector<std::string>> lines_from(const std::vector<std::string>& arguments) {
+Result<std::vector<std::string>> lines_from(const std::vector<std::string>& arguments,
+                                            std::string_view input) {
     const auto child = start(arguments);
     if (!child) return tl::unexpected(child.error());
+    write_all(child->input, input);  // if that fails, so does the program
     close(child->input);
     const auto read_whole = [](int from) {
         std::string text;

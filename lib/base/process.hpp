@@ -22,8 +22,9 @@ struct Child {
 // Starts a program from PATH in a session of its own, with a pipe on each stream.
 Result<Child> start(std::vector<std::string> arguments);
 
-// The lines that a program prints, if it succeeds.
-Result<std::vector<std::string>> lines_from(const std::vector<std::string>& arguments);
+// The lines that a program prints, if it succeeds. It must read its input before it prints much.
+Result<std::vector<std::string>> lines_from(const std::vector<std::string>& arguments,
+                                            std::string_view input = "");
 
 // Hands what arrives to `take`, until the stream ends or `take` returns false.
 void drain(int from, const std::function<bool(std::string_view)>& take);

@@ -53,16 +53,20 @@ Comment comment_for(const JobRecord& in_force, const LevelNames& names) {
             .exclusive = in_force.exclusive && !in_force.whole_nodes};
 }
 
+std::string describe_options(const Comment& comment) {
+    auto options = options_text(comment, true);
+    if (comment.exclusive) options += fmt::format(" --{}", exclusive_option);
+    options += options_text(comment, false);
+    return options.erase(0, 1);
+}
+
 std::string write_comment(const Comment& comment) {
     if (comment.state.empty()) return "";
     auto text = fmt::format("{}{}", comment_signature, comment.state);
     // A semicolon starts the options, and other plugins have the lines below.
     std::ranges::replace(text, ';', ',');
     std::ranges::replace(text, '\n', ' ');
-    auto options = options_text(comment, true);
-    if (comment.exclusive) options += fmt::format(" --{}", exclusive_option);
-    options += options_text(comment, false);
-    if (!options.empty()) text += ';' + options;
+    if (const auto options = describe_options(comment); !options.empty()) text += "; " + options;
     // A burst buffer plugin may pass the comment to slurmdbd, which puts it into SQL as it is.
     std::ranges::replace(text, '\'', '"');
     std::ranges::replace(text, '\\', '/');

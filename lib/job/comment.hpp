@@ -28,6 +28,9 @@ struct Comment {
 // With no state yet.
 Comment comment_for(const JobRecord& in_force, const LevelNames& names);
 
+// "--span=leaf --mem-report"
+std::string describe_options(const Comment& comment);
+
 // Empty if there is no state.
 std::string write_comment(const Comment& comment);
 

@@ -1,3 +1,3 @@
-foreach program : ['espalier', 'mpi', 'rsh', 'watch']
+foreach program : ['espalier', 'mpi', 'rsh', 'store', 'watch']
   subdir(program)
 endforeach

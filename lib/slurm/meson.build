@@ -58,6 +58,7 @@ shadow_dep = declare_dependency(
 # A library for each other kind of process.
 slurm_sources = {
   'controller': files(
+    'controller/accounting.c',
     'controller/attach.c', 'controller/cluster.c', 'controller/daemon.c', 'controller/environment.c',
     'controller/gpu_cores.c', 'controller/gpus.c',
     'controller/header_check.c', 'controller/job.c',

@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "controller/accounting.hpp"
 #include "controller/admission.hpp"
 #include "controller/alarm.hpp"
 #include "controller/caches.hpp"
@@ -23,6 +24,7 @@
 #include "controller/task_fill.hpp"
 #include "controller/update.hpp"
 #include "job/memory_facts.hpp"
+#include "job/summary.hpp"
 #include "slurm/controller/job.h"
 #include "slurm/controller/job_writes.h"
 #include "slurm/controller/memory_facts.h"
@@ -34,8 +36,10 @@ using namespace espalier::controller;
 bool esp_on_configured() {
     bool may_run = false;
     clear_caches();
-    if (guarded("reading the configuration", [&] { may_run = reload_policy(); })) return may_run;
-    return current_cluster() != nullptr;
+    if (!guarded("reading the configuration", [&] { may_run = reload_policy(); }))
+        return current_cluster() != nullptr;
+    if (may_run) guarded("setting up accounting", [] { set_up_accounting(*current_cluster()); });
+    return may_run;
 }
 
 void esp_on_cluster_changed() {
@@ -102,12 +106,15 @@ void write_start(SlurmJob& job) {
         log(ESP_LOG_ERROR, "JobId={} started without its options: {}", job.id(), error->message);
     keep_fields_for_run(job);
     auto record = job.record();
+    const auto span_wait =
+        span_wait_until(std::time(nullptr), job.terms().span(), record.span_wait_began);
     record.span_wait_began.reset();  // a requeued job waits afresh
     job.set_record(record);
     start_watched(job);
     export_stack(job);
     export_fill(job.handle(), job.record());
     comment_placed(job);
+    comment_span_wait(job, span_wait);
 }
 
 }  // namespace
@@ -134,6 +141,7 @@ void esp_on_job_end(esp_job* handle) {
         if (may_return && job.record().exclusive) esp_job_tell_siblings_of_exclusiveness(handle);
         if ((may_return && esp_job_comment(handle)) || has_borrowed_fields(job.record()))
             tidy_job_soon(esp_job_id(handle));
+        account_for_run(handle, *cluster);
     });
 }
 

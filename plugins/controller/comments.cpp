@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "controller/comments.hpp"
 
+#include "job/summary.hpp"
 #include "schedule/span_wait.hpp"
 #include "slurm/controller/job.h"
 #include "slurm/controller/job_writes.h"
@@ -11,6 +12,10 @@ namespace {
 std::string_view text_of_comment(const SlurmJob& job) {
     const char* text = esp_job_comment(job.handle());
     return text ? text : "";
+}
+
+void replace_comment(const SlurmJob& job, const std::string& whole) {
+    esp_job_set_comment(job.handle(), whole.empty() ? nullptr : whole.c_str());
 }
 
 Comment options_of(const SlurmJob& job) {
@@ -26,8 +31,7 @@ bool has_options(const SlurmJob& job) {
 void set_comment(const SlurmJob& job, std::string_view state) {
     auto comment = state.empty() ? Comment{} : options_of(job);
     comment.state = state;
-    const auto whole = rewrite_comment(text_of_comment(job), write_comment(comment));
-    esp_job_set_comment(job.handle(), whole.empty() ? nullptr : whole.c_str());
+    replace_comment(job, rewrite_comment(text_of_comment(job), write_comment(comment)));
 }
 
 void comment_waiting(const SlurmJob& job, const Waiting& waiting) {
@@ -67,6 +71,11 @@ void comment_placed(const SlurmJob& job) {
     set_comment(job, placed_state(footprint, nodes.size(),
                                   pool ? std::string_view(policy.pools[*pool].name) : "",
                                   terms.fabric(), policy.levels));
+}
+
+void comment_span_wait(const SlurmJob& job, std::chrono::seconds wait) {
+    if (!job.cluster().policy.accounting) wait = {};
+    replace_comment(job, with_span_wait(text_of_comment(job), wait));
 }
 
 }  // namespace espalier::controller

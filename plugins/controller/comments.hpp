@@ -25,4 +25,7 @@ void comment_fit(const SlurmJob& job);
 
 void comment_placed(const SlurmJob& job);
 
+// At a job's start. Only `accounting: true` adds this line, which scripts may not expect.
+void comment_span_wait(const SlurmJob& job, std::chrono::seconds wait);
+
 }  // namespace espalier::controller

@@ -121,10 +121,7 @@ load harness
     submit -J bygone -n16 --mem=300M
     eventually accounting_has "$job" RUNNING
     # As the watcher ends a job; these nodes have no cgroups.
-    home=$(slurm_home)
-    cc -o end_job -I"$home/include" -I"$BATS_TEST_DIRNAME/../../lib" -D_GNU_SOURCE "$HARNESS/end_job.c" \
-        "$BATS_TEST_DIRNAME/../../lib/slurm/client/memory_calls.c" -L"$home/lib" -Wl,-rpath,"$home/lib" -lslurm
-    ./end_job "$job"
+    as_watcher end_job "$job"
     eventually job_is "$job" OUT_OF_MEMORY
     contains "$(espalier explain "$job")" OUT_OF_MEMORY 'ran on     n[1-2]: level 1 (leaf A)'
     eventually accounting_has "$job" OUT_OF_MEMORY

@@ -35,10 +35,24 @@ void esp_wake_scheduler(void) {
     queue_job_scheduler();
 }
 
+bool esp_is_in_control(void) {
+    return __atomic_load_n(&job_list, __ATOMIC_RELAXED) &&
+           !__atomic_load_n(&slurmctld_config.shutdown_time, __ATOMIC_RELAXED);
+}
+
+static void with_locks(slurmctld_lock_t locks, void (*work)(void* context), void* context) {
+    lock_slurmctld(locks);
+    if (esp_is_in_control()) work(context);
+    unlock_slurmctld(locks);
+}
+
 void esp_with_jobs_locked(void (*work)(void* context), void* context) {
     const slurmctld_lock_t locks = {
         .conf = READ_LOCK, .job = WRITE_LOCK, .node = READ_LOCK, .part = READ_LOCK};
-    lock_slurmctld(locks);
-    if (job_list && !slurmctld_config.shutdown_time) work(context);
-    unlock_slurmctld(locks);
+    with_locks(locks, work, context);
+}
+
+void esp_with_jobs_readable(void (*work)(void* context), void* context) {
+    const slurmctld_lock_t locks = {.conf = READ_LOCK, .job = READ_LOCK, .part = READ_LOCK};
+    with_locks(locks, work, context);
 }

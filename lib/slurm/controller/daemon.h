@@ -23,5 +23,10 @@ void esp_wake_scheduler(void);
 // Calls `work` under the job write lock, unless the controller is stopping or only standing by.
 // The caller must hold none of the controller's locks, and `work` must not throw.
 void esp_with_jobs_locked(void (*work)(void* context), void* context);
+// Likewise, under the job read lock.
+void esp_with_jobs_readable(void (*work)(void* context), void* context);
+
+// It is not stopping or standing by. Takes no lock, so that may have just changed.
+bool esp_is_in_control(void);
 
 ESP_END_C

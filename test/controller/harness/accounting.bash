@@ -7,7 +7,7 @@ start_accounting() {
     type slurmdbd mariadbd >/dev/null 2>&1 || skip "needs slurmdbd and MariaDB, which docker/toolbox has"
     start_database
     (umask 077 && slurmdbd_lines >"$CLUSTER/slurmdbd.conf")
-    keep slurmdbd env MYSQL_UNIX_PORT="$CLUSTER/mariadb.socket" slurmdbd -D
+    launch_slurmdbd
     conf AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
         "AccountingStoragePort=${ports[-1]}" "AccountingStoragePass=$CLUSTER/munge.socket" \
         AccountingStorageEnforce=associations,qos
@@ -15,6 +15,8 @@ start_accounting() {
     eventually sacctmgr show cluster
     register cluster test
 }
+
+launch_slurmdbd() { keep slurmdbd env MYSQL_UNIX_PORT="$CLUSTER/mariadb.socket" slurmdbd -D; }
 
 # register ENTITY...: in the words of `sacctmgr add`.
 register() { sacctmgr -iQ add "$@" >>"$CLUSTER/sacctmgr.log"; }

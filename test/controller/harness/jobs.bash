@@ -208,3 +208,12 @@ stays_pending() {
     read -r main backfill <<<"$(passes)"
     eventually tried_since "$1" "$main" "$backfill" && job_is "$1" PENDING
 }
+
+# as_watcher PROGRAM ARGUMENT...: one of the harness's programs that make the memory watcher's calls.
+as_watcher() {
+    local home lib=$HARNESS/../../../lib
+    home=$(slurm_home)
+    [[ -x $CLUSTER/$1 ]] || cc -o "$CLUSTER/$1" -I"$home/include" -I"$lib" -D_GNU_SOURCE "$HARNESS/$1.c" \
+        "$lib/slurm/client/memory_calls.c" -L"$home/lib" -Wl,-rpath,"$home/lib" -lslurm
+    "$CLUSTER/$1" "${@:2}"
+}

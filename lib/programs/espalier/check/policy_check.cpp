@@ -61,6 +61,21 @@ void advise(const Policy& policy, const ClusterFacts& cluster, const std::string
     }
 }
 
+void check_accounting(const ConfFile& conf, Findings& findings) {
+    const auto warn = [&](const char* key, const char* cause) {
+        findings.warn(
+            conf[key].where,
+            fmt::format("'accounting: true' in the policy has no effect, since {}", cause));
+    };
+    if (!conf.lists("AccountingStorageType", "slurmdbd")) {
+        warn("AccountingStorageType",
+             "there is no slurmdbd; set AccountingStorageType=accounting_storage/slurmdbd");
+    } else if (conf.lists("AccountingStorageEnforce", "nojobs")) {
+        warn("AccountingStorageEnforce",
+             "slurmdbd stores no jobs; take nojobs out of AccountingStorageEnforce");
+    }
+}
+
 Policy meaning_of(const std::string& text) {
     auto policy = parse_policy(text, "", {}).value_or(Policy{});
     for (auto& pool : policy.pools) pool.lines.clear();
@@ -116,6 +131,7 @@ PolicyCheck check_policy(const std::string& path, bool named, const ConfFile* co
         return check;
     }
     if (cluster) advise(*policy, *cluster, path, check.findings);
+    if (conf != nullptr && policy->accounting) check_accounting(*conf, check.findings);
     if (conf != nullptr) compare_with_saved(text, *conf, path, check.findings);
     check.policy = std::move(*policy);
     return check;

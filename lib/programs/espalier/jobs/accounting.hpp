@@ -5,13 +5,16 @@
 
 namespace espalier::cli {
 
+using KilledSteps = std::vector<std::pair<std::string, std::string>>;  // each with its nodes
+
 struct EndedJob {
     std::string name;
     std::uint32_t state = 0;
     std::string nodes;
     std::uint64_t memory = 0;  // as in pn_min_memory
-    // Slurm does not pass SystemComment on to accounting, so this is all that is left of a kill.
-    std::vector<std::pair<std::string, std::string>> killed_steps = {};  // each with its nodes
+    std::string comment;       // SystemComment, which is stored under `accounting: true`
+    // Without that, this is all that is left of a kill.
+    KilledSteps killed_steps = {};
 };
 
 // Its last run, from slurmdbd. Unset if that has no such job, or hides it from the caller.

@@ -5,8 +5,8 @@
 #include <slurm/slurm.h>
 
 #include "base/text.hpp"
-#include "job/comment.hpp"
-#include "job/memory_facts.hpp"
+#include "job/summary.hpp"
+#include "job/wait.hpp"
 #include "programs/espalier/jobs/accounting.hpp"
 #include "programs/espalier/jobs/live_load.hpp"
 #include "programs/espalier/jobs/pending.hpp"
@@ -54,7 +54,9 @@ public:
         if (!is_best && cost(ideal).first < cost(nodes).first)
             say("next time", "--span=best waits for that level");
         tell_loans(id_of(job), nodes);
-        tell_memory(text_of(job.system_comment));
+        const auto summary = read_summary(text_of(job.system_comment)).value_or(JobSummary{});
+        tell_terms(summary);
+        tell_memory(summary.memory);
     }
 
     void tell_pending(const Job& job, const PendingJob& pending) {
@@ -87,29 +89,22 @@ public:
     }
 
     void tell_ended(const std::string& hostlist, const std::string& comment) {
-        const auto nodes = scene_.cluster->inventory().known_nodes_in(hostlist);
-        // The comment has the fabric as it was then.
-        if (const auto own = read_comment(comment).state;
-            nodes.empty() || !own.starts_with("level")) {
-            add_place("placement", "ran on", nodes);
-        } else {
-            fields_.push_back({"placement", place_as_fields(scene_, partition_, nodes)});
-            say("ran on", hostlist + ": " + own);
-        }
-        tell_memory(comment);
+        const auto summary = read_summary(comment).value_or(JobSummary{});
+        tell_past(hostlist, summary);
+        tell_memory(summary.memory);
     }
 
     void tell_accounted(const EndedJob& job) {
-        add_place("placement", "ran on", scene_.cluster->inventory().known_nodes_in(job.nodes));
-        List kills;
-        std::string where;
-        for (const auto& [step, nodes] : job.killed_steps) {
-            kills.emplace_back(Fields{
-                {"node", nodes}, {"step", step}, {"limit_mb", {}}, {"peak_mb", {}}, {"ended", {}}});
-            where += fmt::format("{} step {} on {}", where.empty() ? " in" : ",", step, nodes);
+        const auto summary = read_summary(job.comment).value_or(JobSummary{});
+        tell_past(job.nodes, summary);
+        tell_memory(summary.memory, job.killed_steps);
+        if (!summary.memory.kills.empty() ||
+            (job.killed_steps.empty() && (job.state & JOB_STATE_BASE) != JOB_OOM)) {
+            return;
         }
-        fields_.insert(fields_.end(), {{"memory_kills", kills}, {"memory_peaks", List{}}});
-        if (kills.empty() && (job.state & JOB_STATE_BASE) != JOB_OOM) return;
+        std::string where;
+        for (const auto& [step, nodes] : job.killed_steps)
+            where += fmt::format("{} step {} on {}", where.empty() ? " in" : ",", step, nodes);
         const auto asked = job.memory & ~MEM_PER_CPU;
         say("killed",
             fmt::format("out of memory{}, with {} {}; the job's error output has the figures",
@@ -125,6 +120,39 @@ public:
 private:
     void say(const char* label, const std::string& text) {
         lines_.push_back(fmt::format("  {:<10} {}", label, text));
+    }
+
+    void tell_past(const std::string& hostlist, const JobSummary& summary) {
+        const auto nodes = scene_.cluster->inventory().known_nodes_in(hostlist);
+        const auto& state = summary.comment.state;
+        // The comment has the fabric as it was then.
+        if (summary.level()) {
+            fields_.push_back(
+                {"placement",
+                 nodes.empty() ? Value() : Value(place_as_fields(scene_, partition_, nodes))});
+            say("ran on", hostlist + ": " + state);
+        } else {
+            add_place("placement", "ran on", nodes);
+        }
+        if (is_waiting_state(state)) say("last", state);
+        tell_terms(summary);
+    }
+
+    void tell_terms(const JobSummary& summary) {
+        Fields options;
+        for (const auto& [name, value] : summary.comment.options)
+            options.push_back({name, value == no_value ? Value(true) : Value(value)});
+        const auto pool = summary.pool();
+        const auto waited = summary.span_wait.count();
+        const bool is_timed = waited > 0 || scene_.cluster->policy.accounting;
+        fields_.insert(fields_.end(), {{"options", options},
+                                       {"level_at_start", summary.level()},
+                                       {"pool", pool.empty() ? Value() : Value(pool)},
+                                       {"span_wait_s", is_timed ? Value(waited) : Value()}});
+        if (const auto typed = describe_options(summary.comment); !typed.empty())
+            say("options", typed);
+        if (!pool.empty()) say("pool", pool);
+        if (waited > 0) say("waited", format_wait(summary.span_wait) + " for its span");
     }
 
     void tell_loans(const std::string& id, std::span<const NodeId> nodes) {
@@ -155,9 +183,13 @@ private:
                                        describe_place(scene_, partition_, nodes));
     }
 
-    void tell_memory(const std::string& comment) {
-        const auto facts = read_facts(comment);
+    // The steps count where the facts have no kill.
+    void tell_memory(const MemoryFacts& facts, const KilledSteps& steps = {}) {
         List kills;
+        for (const auto& [step, nodes] : facts.kills.empty() ? steps : KilledSteps{}) {
+            kills.emplace_back(Fields{
+                {"node", nodes}, {"step", step}, {"limit_mb", {}}, {"peak_mb", {}}, {"ended", {}}});
+        }
         for (const auto& kill : facts.kills) {
             kills.emplace_back(Fields{{"node", kill.node},
                                       {"step", kill.step},
