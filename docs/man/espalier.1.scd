@@ -62,7 +62,7 @@ Draws the fabric with its load, GPUs and pools. It takes the *OFFLINE OPTIONS*.
 
 For a running job, its placement beside the best on an empty cluster. For a
 pending one, what is in its way, the best on offer now, and what would start it
-sooner. For an ended one, where it ran and any kill for memory.
+sooner. For an ended one, where it ran, its options and any kill for memory.
 
 In the way may be running jobs, a limit of its partition, QOS or association, a
 licence, a reservation, a dependency, a hold, nodes out of service, or a job
@@ -90,6 +90,13 @@ or could never fit, the exit status is 1.
 ## pools
 
 Shows each core pool's size, cores and use, what each GPU owns, and what is lent.
+
+## metrics
+
+Prints gauges in Prometheus' text format, for node_exporter's text collector:
+the free nodes and CPUs of each partition, the largest job that fits on each
+level, the levels of running jobs, pools and loans, and the jobs that wait only
+for a span or a slice.
 
 ## import ibnetdiscover FILE
 

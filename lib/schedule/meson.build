@@ -17,7 +17,7 @@ prediction_library = static_library('espalier-prediction',
   'prediction/features.cpp', 'prediction/free_room.cpp', 'prediction/gpu_room.cpp',
   'prediction/job_usage.cpp', 'prediction/licences.cpp', 'prediction/load.cpp',
   'prediction/load_trials.cpp', 'prediction/plain_job.cpp', 'prediction/predict.cpp',
-  'prediction/slurm_defaults.cpp', 'prediction/usage_limits.cpp',
+  'prediction/partition_room.cpp', 'prediction/slurm_defaults.cpp', 'prediction/usage_limits.cpp',
   include_directories: lib_include,
   dependencies: schedule_dep,
   override_options: ['optimization=1', 'debug=false'])

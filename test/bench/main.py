@@ -11,6 +11,7 @@ import backfill
 import extremes
 import gpus
 import layouts
+import monitoring
 import offline
 import plot
 import preemption
@@ -86,6 +87,7 @@ PARTS = {
     "solver": lambda options: subprocess.run([options.solver], check=True),
     "replay": run_replay,
     "offline": lambda options: offline.measure(),
+    "monitoring": lambda options: monitoring.measure(),
     "soak": lambda options: soak.measure(options.soak_jobs),
 }
 

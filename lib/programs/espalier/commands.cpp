@@ -4,6 +4,7 @@
 #include "programs/espalier/command.hpp"
 #include "programs/espalier/import.hpp"
 #include "programs/espalier/map/command.hpp"
+#include "programs/espalier/metrics/command.hpp"
 #include "programs/espalier/mpi.hpp"
 
 namespace espalier::cli {
@@ -16,7 +17,7 @@ Command espalier_command() {
                          {"map --help", "Each command has its own options and examples"}},
             .subcommands = {check_command(), setup_command(), map_command(), explain_command(),
                             update_command(), place_command(), pools_command(), import_command(),
-                            mpi_command()}};
+                            metrics_command(), mpi_command()}};
 }
 
 }  // namespace espalier::cli

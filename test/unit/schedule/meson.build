@@ -16,6 +16,7 @@ test('schedule', executable('schedule-test',
 
 test('prediction', executable('prediction-test',
   'prediction/obstacles_test.cpp',
+  'prediction/partition_room_test.cpp',
   'prediction/predict_test.cpp',
   'prediction/request_test.cpp',
   dependencies: [prediction_dep, unit_test],

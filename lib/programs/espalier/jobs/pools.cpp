@@ -3,71 +3,16 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <set>
 
 #include "job/wait.hpp"
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/jobs/live_load.hpp"
+#include "programs/espalier/jobs/pool_use.hpp"
 #include "programs/espalier/report.hpp"
 #include "programs/espalier/terminal.hpp"
 
 namespace espalier::cli {
 namespace {
-
-struct GpuUse {
-    std::uint64_t count = 0;
-    std::uint64_t used = 0;
-};
-
-struct PoolUse {
-    std::vector<NodeId> nodes;
-    std::uint64_t cpus = 0;
-    std::uint64_t used_cpus = 0;
-    std::uint64_t memory_mb = 0;
-    // By Slurm's numbers for the cores, and the memory, on each.
-    std::map<std::pair<std::vector<std::uint32_t>, std::uint64_t>, std::vector<NodeId>> shares;
-    // By type, and by the memory that each owns.
-    std::map<std::pair<std::string, std::uint64_t>, GpuUse> gpus;
-    std::uint64_t lent_cpus = 0;
-    std::set<std::string> borrowers;
-};
-
-void count_gpus(const Division& division, std::vector<GresCount> used,
-                std::vector<PoolUse>& pools) {
-    for (const auto& gpu : division.gpus) {
-        const GresCount one{.kind = "gpu", .type = gpu.type};
-        const bool is_used = count_of(used, one) > 0;
-        take_away(used, {one});
-        if (!gpu.pool) continue;
-        auto& use = pools[*gpu.pool].gpus[{gpu.type, gpu.memory_mb}];
-        ++use.count;
-        use.used += is_used ? 1 : 0;
-    }
-}
-
-std::vector<PoolUse> use_of_pools(const Scene& scene) {
-    std::vector<PoolUse> pools(scene.cluster->policy.pools.size());
-    for (std::uint32_t number = 0; number < scene.load.nodes.size(); ++number) {
-        const NodeId node{number};
-        const auto* division = scene.cluster->plan().division_of(node);
-        if (division == nullptr) continue;
-        for (const auto& share : division->shares) {
-            auto& pool = pools[share.pool];
-            pool.nodes.push_back(node);
-            pool.cpus += share.cores.size() * scene.threads_of(node);
-            pool.used_cpus += scene.used_cpus_of(node, share);
-            pool.memory_mb += share.memory_mb;
-            pool.shares[{share.cores, share.memory_mb}].push_back(node);
-            for (const auto& tenant : scene.load.tenants_of(node)) {
-                const auto lent = scene.lent_cpus_of(tenant, share);
-                pool.lent_cpus += lent;
-                if (lent > 0) pool.borrowers.insert(tenant.job.id);
-            }
-        }
-        count_gpus(*division, scene.load.nodes[number].used_gres, pools);
-    }
-    return pools;
-}
 
 // "partitions scavenge, for up to 30:00"
 std::string borrowers_of(const Lending& lend) {
