@@ -22,6 +22,10 @@ placement:
   # The longest that any job waits for its span, written like --time: 4:00:00, for example.
   max_wait: none
 
+  # slurm: number ranks by the nodes' names
+  # tree:  number them along the switch tree, as --rank-order=tree does
+  rank_order: slurm
+
   # Other values for single partitions. `enabled: false` leaves the placement to Slurm.
   #partitions:
     #mpi: {default_span: pod@30, max_wait: 1-00:00:00}

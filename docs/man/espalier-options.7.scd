@@ -19,6 +19,11 @@ espalier-options - what Espalier adds to sbatch, salloc and srun
 *--balance*
 	Spread the nodes evenly over the fewest leaves that hold them.
 
+*--rank-order*=*tree*|*slurm*
+	With *tree*, the ranks of srun and mpirun follow the switch tree, depth first
+	from the batch script's node, unless they are given a distribution or a host
+	file. Inside a job, *srun* may give *slurm* for one step.
+
 *--core-pool*=_NAME_
 	Run in this core pool.
 
@@ -50,6 +55,20 @@ espalier-options - what Espalier adds to sbatch, salloc and srun
 Steps keep their job's options. A job submitted from inside a job does not
 inherit them. The job's SystemComment shows them, and *espalier update* changes
 them while it is pending.
+
+# ENVIRONMENT
+
+*ESPALIER_OPTIONS*
+	Any of these options, as typed, for a new job. It is also read from the
+	environment of a job from slurmrestd or job_submit/lua. The command line and
+	#SBATCH lines win.
+
+*ESPALIER_NODES*
+	Set in a job whose ranks follow the tree: its nodes in that order, as a
+	hostlist.
+
+*ESPALIER_NODE_RANK*
+	Set for each task of such a job: its node's place in that list, from 0.
 
 # FILES
 

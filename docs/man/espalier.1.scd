@@ -98,6 +98,15 @@ the free nodes and CPUs of each partition, the largest job that fits on each
 level, the levels of running jobs, pools and loans, and the jobs that wait only
 for a span or a slice.
 
+## hosts [JOB]
+
+Prints a running job's nodes in tree order, one a line. The default is the job
+that it runs in.
+
+*--slots*[=*hydra*]
+	Add each node's tasks: "n1 slots=4" for Open MPI and DeepSpeed, or "n1:4" for
+	MPICH and Intel MPI.
+
 ## import ibnetdiscover FILE
 
 Prints a topology.conf. Warnings say what was left out.
@@ -129,6 +138,9 @@ that put its compilers first in PATH.
 
 *SLURM_CONF*
 	Where slurm.conf is. The site's other files are beside it.
+
+*ESPALIER_OPTIONS*
+	*place* reads it as sbatch would.
 
 *NO_COLOR*
 	No colour, even on a terminal.

@@ -19,8 +19,9 @@ mistakes beforehand.
 *placement*
 	*levels*: names for *--span*, from the leaves up. *weights*: *first* (the
 	default) or *after-switches*. *default_span*: for jobs that give none.
-	*max_wait*: caps every span's wait. *partitions*: for each partition, any of
-	the last three, and *enabled*.
+	*max_wait*: caps every span's wait. *rank_order*: *slurm* (the default) or
+	*tree*, for jobs that give no *--rank-order*. *partitions*: for each partition,
+	any of the last four, and *enabled*.
 
 *pools*
 	A list. Each has a *name*, and *cores* and optionally *memory* on each node.

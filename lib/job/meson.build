@@ -1,6 +1,7 @@
 job_library = static_library('espalier-job',
   'comment.cpp', 'levels.cpp', 'memory_facts.cpp', 'memory_options.cpp', 'options.cpp',
-  'placement_options.cpp', 'record.cpp', 'slices.cpp', 'span.cpp', 'summary.cpp', 'wait.cpp',
+  'options_text.cpp', 'placement_options.cpp', 'record.cpp', 'slices.cpp', 'span.cpp',
+  'summary.cpp', 'wait.cpp',
   include_directories: lib_include,
   cpp_pch: standard_headers,
   dependencies: fmt,

@@ -101,7 +101,7 @@ constexpr std::array options{
               .saved_as = "balance",
               .value_is_optional = true,
               .saved_without_value = "1"},
-    JobOption{.name = "rank-order",
+    JobOption{.name = rank_order_option,
               .argument = "tree|slurm",
               .usage = "tree: number the ranks along the switch tree, as --slice does too; slurm: "
                        "by the nodes' names",

@@ -44,6 +44,7 @@ std::span<const JobOption> job_options();
 
 // For the few that more than the table has to know by name.
 inline constexpr std::string_view mpi_stack_option = "mpi-stack";
+inline constexpr std::string_view rank_order_option = "rank-order";
 inline constexpr std::string_view slice_option = "slice";
 inline constexpr std::string_view span_option = "span";
 

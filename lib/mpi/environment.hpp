@@ -12,6 +12,9 @@ namespace espalier {
 
 using Environment = std::map<std::string, std::string, std::less<>>;
 
+// Linux starts no program with an entry of 128 KiB. This leaves room for the name.
+inline constexpr std::size_t max_variable_length = 130'000;
+
 struct EnvironmentEdit {
     enum class Kind {
         suggest,  // only if the variable is not set: the user's own value wins

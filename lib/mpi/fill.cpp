@@ -4,33 +4,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.hpp"
 
 namespace espalier {
 
+NodeCounts tasks_that_fill(std::span<const NodeCpus> nodes, unsigned cpus_per_task) {
+    NodeCounts tasks;
+    for (const auto& node : nodes)
+        tasks.push_back(std::max(cpus_per_task > 0 ? node.cpus / cpus_per_task : node.cores, 1U));
+    return tasks;
+}
+
 Fill fill_nodes(std::span<const NodeCpus> nodes, unsigned cpus_per_task) {
-    const auto tasks_on = [&](const NodeCpus& node) {
-        return std::max(cpus_per_task > 0 ? node.cpus / cpus_per_task : node.cores, 1U);
-    };
+    const auto tasks = tasks_that_fill(nodes, cpus_per_task);
     const bool threads =
         std::ranges::any_of(nodes, [](const auto& node) { return node.cpus > node.cores; });
-
-    Fill fill;
-    fill.nodes = static_cast<unsigned>(nodes.size());
-    fill.cpus_per_task = cpus_per_task == 0 && !threads ? 1 : cpus_per_task;
-    for (auto run = nodes.begin(); run != nodes.end();) {
-        const unsigned tasks = tasks_on(*run);
-        const auto end = std::find_if(run, nodes.end(),
-                                      [&](const auto& node) { return tasks_on(node) != tasks; });
-        const auto length = static_cast<unsigned>(end - run);
-        if (run != nodes.begin()) fill.tasks_per_node += ',';
-        fill.tasks_per_node +=
-            length > 1 ? fmt::format("{}(x{})", tasks, length) : std::to_string(tasks);
-        fill.tasks += tasks * length;
-        run = end;
-    }
-    return fill;
+    return {.tasks = std::reduce(tasks.begin(), tasks.end()),
+            .nodes = static_cast<unsigned>(nodes.size()),
+            .cpus_per_task = cpus_per_task == 0 && !threads ? 1 : cpus_per_task,
+            .tasks_per_node = format_counts(tasks)};
 }
 
 std::string encode_fill(const Fill& fill) {

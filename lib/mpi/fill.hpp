@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "mpi/environment.hpp"
+#include "mpi/node_counts.hpp"
 
 // The tasks of a job with --whole-nodes=fill.
 
@@ -31,6 +32,7 @@ struct Fill {
 };
 
 // `cpus_per_task` is the job's -c, or 0 if it gave none.
+NodeCounts tasks_that_fill(std::span<const NodeCpus> nodes, unsigned cpus_per_task);
 Fill fill_nodes(std::span<const NodeCpus> nodes, unsigned cpus_per_task);
 
 std::string encode_fill(const Fill& fill);

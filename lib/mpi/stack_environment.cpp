@@ -134,9 +134,12 @@ fs::path openmpi_front_folder(const fs::path& plugin_dir) {
 void set_shell_up(const MpiStack* stack, const fs::path& plugin_dir, Environment& environment) {
     const auto of_job = value_in(environment, stack_name_variable);
     if (stack != nullptr && of_job == stack->name) return;
-    const auto fill = was_edited(environment, "SLURM_NTASKS")
-                          ? decode_fill(value_in(environment, fill_variable).value_or(""))
-                          : std::nullopt;
+    auto fill = was_edited(environment, "SLURM_NTASKS")
+                    ? decode_fill(value_in(environment, fill_variable).value_or(""))
+                    : std::nullopt;
+    // They may be in tree order by now.
+    if (const auto counts = value_in(environment, "SLURM_TASKS_PER_NODE"); fill && counts)
+        fill->tasks_per_node = *counts;
     undo_edits(environment);
     if (stack != nullptr) apply_edits(shell_environment(*stack, plugin_dir), environment);
     // In a job it is now the user's own MPI, and the job keeps the rest.

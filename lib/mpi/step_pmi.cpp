@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "mpi/launchers.hpp"
+#include "mpi/stack_environment.hpp"
 #include "mpi/stacks.hpp"
 
 namespace espalier {
@@ -52,6 +53,13 @@ PmiChoice choose_pmi(const MpiStack& stack, const StepFacts& step) {
 }
 
 // The options of each mpirun differ, so the program is the first argument that names one with MPI.
+void choose_pmi_library(Environment& environment) {
+    const auto counts = value_in(environment, "SLURM_STEP_TASKS_PER_NODE").value_or("");
+    if (value_in(environment, pmi_variable) != "pmi2" || counts.find(',') == counts.npos) return;
+    apply_edits({{EnvironmentEdit::Kind::suggest, "I_MPI_PMI_LIBRARY", "libpmi2.so.0"}},
+                environment);
+}
+
 std::string launcher_warning(MpiFamily launcher, std::span<const std::string> arguments,
                              const Environment& environment) {
     for (const auto& word : arguments.first(std::min(arguments.size(), max_arguments))) {

@@ -27,6 +27,10 @@ struct PmiChoice {
 // The user's, else the one for the program, else for the user's own MPI, else the stack's.
 PmiChoice choose_pmi(const MpiStack& stack, const StepFacts& step);
 
+// For a task. Intel MPI's own PMI client aborts under pmi2 where nodes have unlike numbers of
+// tasks, so there it is told to load Slurm's. No other MPI reads that variable.
+void choose_pmi_library(Environment& environment);
+
 // Set for an mpirun whose user has had the warning below.
 inline constexpr const char* warned_variable = "ESPALIER_MPIRUN_WARNED";
 

@@ -25,8 +25,9 @@ const Slices& Terms::slices() const {
 }
 
 RankOrder Terms::rank_order() const {
-    if (fabric().empty()) return RankOrder::slurm;
-    return record().rank_order.value_or(slices().empty() ? rules().rank_order : RankOrder::tree);
+    // Even where there is no tree, so that a script can count on the variables that come with it.
+    return record().rank_order.value_or(record().slices.empty() ? rules().rank_order
+                                                                : RankOrder::tree);
 }
 
 JobRecord Terms::options_in_force() const {

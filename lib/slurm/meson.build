@@ -63,6 +63,7 @@ slurm_sources = {
     'controller/gpu_cores.c', 'controller/gpus.c',
     'controller/header_check.c', 'controller/job.c',
     'controller/job_writes.c', 'controller/memory_facts.c', 'controller/mpi_job.c',
+    'controller/rank_order.c',
     'controller/reservations.c', 'controller/submission.c', 'controller/topologies.c',
     'controller/forecast/demand.c', 'controller/forecast/forecast.c',
     'controller/forecast/idle_gpus.c', 'controller/forecast/vacancy.c',
@@ -75,8 +76,8 @@ slurm_sources = {
     'controller/view/jobs.c', 'controller/view/limits.c', 'controller/view/rows.c',
     'controller/view/settle.c', 'controller/view/victims.c'),
   'client': files('client/job_parts.cpp', 'client/job_resources.c', 'client/memory_calls.c',
-    'client/script_notice.c'),
-  'srun': files('srun/mpi.c'),
+    'client/hostlist_names.c', 'client/script_notice.c'),
+  'srun': files('srun/layout.c', 'srun/mpi.c'),
   'stepd': files('stepd/memory.c', 'stepd/signals.c'),
 }
 slurm_libraries = {}

@@ -9,6 +9,7 @@
 #include "controller/job_spec.hpp"
 #include "controller/mpi_stack.hpp"
 #include "controller/task_fill.hpp"
+#include "job/options_text.hpp"
 #include "schedule/admission.hpp"
 #include "slurm/controller/daemon.h"
 
@@ -53,6 +54,23 @@ Result<void> fill_record(esp_submission* submission, const TypedOptions& typed,
 }
 
 }  // namespace
+
+Result<void> adopt_options_text(esp_submission* submission) {
+    // An earlier job_submit plugin may have changed the script's, so that comes before the copy
+    // which the command sends in case the job has no such environment.
+    const char* text = esp_submission_script_variable(submission, options_text_variable);
+    if (text == nullptr) text = esp_submission_variable(submission, options_text_entry);
+    if (text == nullptr) return {};
+    const auto options = parse_options_text(text);
+    esp_submission_set_variable(submission, options_text_entry, nullptr);
+    if (!options) return tl::unexpected(options.error());
+    for (const auto& [name, value] : *options) {
+        const auto entry = option_variable(name);
+        if (esp_submission_variable(submission, entry.c_str()) == nullptr)
+            esp_submission_set_variable(submission, entry.c_str(), value.c_str());
+    }
+    return {};
+}
 
 Result<void> admit(esp_submission* submission, const TypedOptions& typed, const Cluster* cluster) {
     // A record that arrives with a job was written by the user, or inherited from another job.

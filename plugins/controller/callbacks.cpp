@@ -19,6 +19,7 @@
 #include "controller/log.hpp"
 #include "controller/memory_watch.hpp"
 #include "controller/mpi_stack.hpp"
+#include "controller/rank_order.hpp"
 #include "controller/slurm_trials.hpp"
 #include "controller/start_log.hpp"
 #include "controller/task_fill.hpp"
@@ -123,11 +124,13 @@ void esp_on_job_start(esp_job* handle) {
     guarded("the start of a job", [&] {
         const auto cluster = current_cluster();
         if (!cluster || !cluster->is_active()) start_unwatched(handle);
+        withdraw_order(handle);
         if (!cluster || cluster->policy.mode == Mode::off) return;
         cache_start(handle, *cluster);
         SlurmJob job(handle, *cluster);
         log_start(job);
         if (cluster->is_active()) write_start(job);
+        export_order(job);
     });
 }
 
@@ -188,11 +191,13 @@ bool esp_on_submission(esp_submission* submission) {
     bool accepted = true;
     bool has_options = true;
     const bool finished = guarded("the check of a submission", [&] {
+        const auto adopted = adopt_options_text(submission);
         const auto typed = options_in(submission, option_variable);
-        has_options = !typed.empty();
+        has_options = !adopted || !typed.empty();
         follow_moved_nodes();
         const auto cluster = current_cluster();
-        const auto verdict = admit(submission, typed, cluster.get());
+        auto verdict = admit(submission, typed, cluster.get());
+        if (!adopted) verdict = adopted;
         if (verdict) return;
         const auto mode = cluster ? cluster->policy.mode : Mode::active;
         accepted = mode != Mode::active;

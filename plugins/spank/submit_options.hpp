@@ -15,7 +15,8 @@ Result<void> declare_options(spank_t spank);
 // Before the options are read.
 void forget_enclosing_job();
 
-// What was written for an option in the component just read, until pass_options_on.
+// What was written for an option in the component just read, or else in a new job's
+// ESPALIER_OPTIONS. Until pass_options_on.
 std::optional<std::string> typed_option(std::string_view name);
 
 // After the options of each component of a job are read.

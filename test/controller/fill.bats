@@ -16,17 +16,9 @@ setup() {
     chmod +x where tally
 }
 
-# batch SCRIPT OPTION...: prints the job's output on one line.
-batch() {
-    rm -f out
-    timeout 60 sbatch --output=out --wrap="$1; echo end" "${@:2}" >/dev/null
-    eventually grep -qx end out || cat out
-    sed '$d' out | paste -sd /
-}
-
 @test "a bare srun starts a task on each core of nodes of mixed sizes" {
     cluster '[4/4 4/4 6/6]'
-    equal "$(batch './tally; echo $SLURM_NTASKS $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '4 4 6/14 4(x2),6'
+    equal "$(batch_output './tally; echo $SLURM_NTASKS $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '4 4 6/14 4(x2),6'
     equal "$(salloc "${fill[@]}" -N3 sh -c './tally; echo $SLURM_NTASKS $SLURM_TASKS_PER_NODE' | paste -sd /)" \
         '4 4 6/14 4(x2),6'
     equal "$(./tally "${fill[@]}" -N3)" '4 4 6'
@@ -34,14 +26,14 @@ batch() {
 
 @test "the job's -n is a minimum, and stays in its record" {
     cluster '[4/4 4/4 6/6]'
-    equal "$(batch './tally; echo $SLURM_NTASKS; squeue -h -j $SLURM_JOB_ID -O NumTasks:2' "${fill[@]}" -n11)" '4 4 6/14/11'
+    equal "$(batch_output './tally; echo $SLURM_NTASKS; squeue -h -j $SLURM_JOB_ID -O NumTasks:2' "${fill[@]}" -n11)" '4 4 6/14/11'
     equal "$(salloc "${fill[@]}" -n11 sh -c './tally; echo $SLURM_NTASKS' | paste -sd /)" '4 4 6/14'
     equal "$(./tally "${fill[@]}" -n11)" '4 4 6'
 }
 
 @test "with -c there is a task for each that many CPUs" {
     cluster '[4/4 4/4 6/6]'
-    equal "$(batch './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3 -c3)" '1 1 2/1(x2),2'
+    equal "$(batch_output './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3 -c3)" '1 1 2/1(x2),2'
     equal "$(salloc "${fill[@]}" -N3 -n4 -c2 ./tally)" '2 2 3'
     equal "$(./tally "${fill[@]}" -N3 -c2)" '2 2 3'
     equal "$(salloc "${fill[@]}" -N3 ./tally -c2)" '2 2 3'
@@ -49,14 +41,14 @@ batch() {
 
 @test "a step's own count or choice of nodes wins" {
     cluster '[4/4 4/4 6/6]'
-    equal "$(batch './tally -n3; ./tally --ntasks-per-node=2; ./tally -N1; ./tally -w n3 -N1 -n5; ./tally -N3
+    equal "$(batch_output './tally -n3; ./tally --ntasks-per-node=2; ./tally -N1; ./tally -w n3 -N1 -n5; ./tally -N3
         SLURM_NTASKS=6 ./tally' "${fill[@]}" -N3)" '1 1 1/2 2 2/1/5/4 4 6/2 2 2'
 }
 
 @test "cores are counted, not hardware threads" {
     threads_per_core 2
     cluster '[4/4 4/4 6/6]'
-    equal "$(batch './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '4 4 6/4(x2),6'
+    equal "$(batch_output './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '4 4 6/4(x2),6'
     equal "$(salloc "${fill[@]}" -N3 --hint=nomultithread ./tally)" '4 4 6'
     equal "$(salloc "${fill[@]}" -N3 -c4 ./tally)" '2 2 3'
     equal "$(./tally "${fill[@]}" -N3)" '4 4 6'
@@ -69,7 +61,7 @@ batch() {
 @test "the cores of a pool get no task" {
     policy 'pools: [{name: side, cores: 1, on_request: true}]'
     cluster '[4/4 4/4 6/6]'
-    equal "$(batch './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '3 3 5/3(x2),5'
+    equal "$(batch_output './tally; echo $SLURM_TASKS_PER_NODE' "${fill[@]}" -N3)" '3 3 5/3(x2),5'
     equal "$(salloc "${fill[@]}" -n10 ./tally)" '3 3 5'
     equal "$(./tally "${fill[@]}" -n10)" '3 3 5'
 }

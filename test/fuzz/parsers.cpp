@@ -10,7 +10,7 @@
 #include "conf/parser_findings.hpp"
 #include "conf/topology_conf.hpp"
 #include "conf/topology_yaml.hpp"
-#include "job/options.hpp"
+#include "job/options_text.hpp"
 #include "job/record.hpp"
 #include "policy/policy.hpp"
 #include "programs/espalier/hostlist.hpp"
@@ -60,6 +60,7 @@ const Inventory& small_cluster() {
 
 void options(std::string_view text) {
     for (const auto& option : job_options()) check_message(check_option(option, text));
+    check_message(parse_options_text(text));
     const LevelNames names{"rack", "pod"};
     if (const auto span = parse_span(text, names))
         require(parse_span(format_span(*span, names), names) == *span);

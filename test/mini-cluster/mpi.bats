@@ -6,7 +6,7 @@
 load helpers
 load mpi/helpers
 
-setup_file() { name_cluster && up && build_ranks; }
+setup_file() { name_cluster && up && shuffle_names && build_ranks; }
 teardown_file() { cluster down; }
 teardown() { cancel_all_jobs; }
 
@@ -63,6 +63,43 @@ fills_nodes() {
     equal "$(grep -c 'on n7' <<<"$out")" 2
 }
 
+# The tree's order of these nodes is n1 n3 n2 n4, and only n2 has room for two such ranks.
+shuffled=(-w 'n[1-4]' -n5 -c4 --rank-order=tree)
+
+follows_the_tree() {
+    batch "srun -c4 $rank >srun.txt; mpirun $rank" "--mpi-stack=$stack" "${shuffled[@]}"
+    ranks_are_on '1 3 2 2 4' "$(on cat srun.txt)"
+    ranks_are_on '1 3 2 2 4' "$out"
+}
+
+follows_the_tree_in_every_form() {
+    local -A file=([openmpi]=--hostfile [mpich]=-f [intel]=-machinefile) slots=([mpich]='=hydra' [intel]='=hydra')
+    local -A by_ssh=([openmpi]='--mca plm ^slurm' [mpich]='-launcher ssh' [intel]='-bootstrap ssh')
+    local options=("--mpi-stack=$stack" "${shuffled[@]}")
+    batch "mpirun -np 2 $rank >some.txt
+        mpirun ${by_ssh[$stack]} $rank >ssh.txt
+        espalier hosts --slots${slots[$stack]-} >hosts; { head -n 1 hosts; tail -n +2 hosts | tac; } >own
+        mpirun ${file[$stack]} own -np 5 $rank >own.txt
+        srun -n4 -N4 $rank" "${options[@]}"
+    ranks_are_on '1 3' "$(on cat some.txt)"
+    ranks_are_on '1 3 2 2 4' "$(on cat ssh.txt)"
+    # Inside a job, Open MPI 4 takes from a host file which nodes to use, but not in which order.
+    if [[ $stack == openmpi && $(on mpirun.openmpi --version) == *') 4.'* ]]; then
+        ranks_are_on '1 3 2 2 4' "$(on cat own.txt)"
+    else
+        ranks_are_on '1 4 2 2 3' "$(on cat own.txt)"
+    fi
+    ranks_are_on '1 3 2 4' "$out"
+    ranks_are_on '1 3 2 2 4' "$(on timeout 100 srun "${options[@]}" "$rank")"
+    ranks_are_on '1 3 2 2 4' "$(on timeout 100 salloc -Q "${options[@]}" mpirun "$rank")"
+    # As salloc starts its shell under use_interactive_step.
+    ranks_are_on '1 3 2 2 4' "$(on timeout 100 script -qec \
+        "salloc -Q ${options[*]@Q} srun --interactive --preserve-env --pty mpirun $rank" /dev/null)"
+    # The user's own MPI, in a job without a stack.
+    batch "eval \"\$(espalier mpi env $stack)\"; mpirun $rank" --mpi-stack=none "${shuffled[@]}"
+    ranks_are_on '1 3 2 2 4' "$out"
+}
+
 @test "Open MPI: srun and mpirun each start one world" { use openmpi && starts_one_world; }
 @test "Open MPI: mpirun works when told to use ssh" { use openmpi && works_by_ssh; }
 @test "Open MPI: a rank that passes the limit ends the job" { use openmpi && ends_for_memory; }
@@ -71,6 +108,9 @@ fills_nodes() {
 @test "Open MPI: mpirun works under salloc and srun --pty" { use openmpi && works_on_one_node_and_interactively; }
 # bats test_tags=slow
 @test "Open MPI: mpirun fills nodes of mixed sizes" { use openmpi && fills_nodes; }
+@test "Open MPI: the ranks of srun and mpirun follow the tree" { use openmpi && follows_the_tree; }
+# bats test_tags=long
+@test "Open MPI: they do in every form of launch, unless a host file says otherwise" { use openmpi && follows_the_tree_in_every_form; }
 
 @test "MPICH: srun and mpirun each start one world" { use mpich && starts_one_world; }
 @test "MPICH: mpirun works when told to use ssh" { use mpich && works_by_ssh; }
@@ -81,6 +121,9 @@ fills_nodes() {
 @test "MPICH: mpirun works under salloc and srun --pty" { use mpich && works_on_one_node_and_interactively; }
 # bats test_tags=slow
 @test "MPICH: mpirun fills nodes of mixed sizes" { use mpich && fills_nodes; }
+@test "MPICH: the ranks of srun and mpirun follow the tree" { use mpich && follows_the_tree; }
+# bats test_tags=long
+@test "MPICH: they do in every form of launch, unless a host file says otherwise" { use mpich && follows_the_tree_in_every_form; }
 
 @test "Intel MPI: srun and mpirun each start one world" { use intel && starts_one_world; }
 # bats test_tags=slow
@@ -92,6 +135,9 @@ fills_nodes() {
 # bats test_tags=slow
 @test "Intel MPI: mpirun works under salloc and srun --pty" { use intel && works_on_one_node_and_interactively; }
 @test "Intel MPI: mpirun fills nodes of mixed sizes" { use intel && fills_nodes; }
+@test "Intel MPI: the ranks of srun and mpirun follow the tree" { use intel && follows_the_tree; }
+# bats test_tags=long
+@test "Intel MPI: they do in every form of launch, unless a host file says otherwise" { use intel && follows_the_tree_in_every_form; }
 
 @test "a child job has its own stack, or none" {
     use mpich

@@ -16,8 +16,8 @@ Command espalier_command() {
                          {"explain 123", "Why this job waits, or runs where it does"},
                          {"map --help", "Each command has its own options and examples"}},
             .subcommands = {check_command(), setup_command(), map_command(), explain_command(),
-                            update_command(), place_command(), pools_command(), import_command(),
-                            metrics_command(), mpi_command()}};
+                            update_command(), place_command(), pools_command(), hosts_command(),
+                            import_command(), metrics_command(), mpi_command()}};
 }
 
 }  // namespace espalier::cli

@@ -259,6 +259,11 @@ void esp_submission_set_variable(esp_submission* submission, const char* name, c
     esp_environment_set(&job->spank_job_env, &job->spank_job_env_size, name, value);
 }
 
+const char* esp_submission_script_variable(const esp_submission* submission, const char* name) {
+    const job_desc_msg_t* job = submission->job;
+    return esp_environment_get(job->environment, job->env_size, name);
+}
+
 void esp_submission_tell(esp_submission* submission, const char* line) {
     char** message = submission->message;
     if (message) xstrfmtcat(*message, "%sespalier: %s", *message ? "\n" : "", line);

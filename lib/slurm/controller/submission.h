@@ -76,6 +76,9 @@ bool esp_submission_choice_is_dictated(const esp_submission* submission,
 const char* esp_submission_variable(const esp_submission* submission, const char* name);
 void esp_submission_set_variable(esp_submission* submission, const char* name, const char* value);
 
+// From the environment that its script is to have. Null for salloc and srun, which send none.
+const char* esp_submission_script_variable(const esp_submission* submission, const char* name);
+
 // Adds a line to what the user is told.
 void esp_submission_tell(esp_submission* submission, const char* line);
 

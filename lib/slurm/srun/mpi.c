@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "slurm/srun/mpi.h"
 
-#include "config.h"
+#include "slurm/srun/options.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "slurm/release.h"
 #include "src/common/read_config.h"
-#include "src/common/slurm_opt.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 
@@ -20,21 +17,9 @@
 #include "src/common/slurm_mpi.h"
 #endif
 
-// Not linked by name: slurmstepd loads this plugin too, and has no such variable.
-static slurm_opt_t* options(void) {
-    return dlsym(RTLD_DEFAULT, "opt");
-}
-
 static void set_option(const char* name, const char* value) {
     slurm_option_set(options(), name, value, false);
 }
-
-// The structure that has the command's argc and argv.
-#if ESP_SINCE(23, 2)
-#define COMMAND_IN(opt) (opt)
-#else
-#define COMMAND_IN(opt) ((opt)->srun_opt)
-#endif
 
 static const char* command_of(const slurm_opt_t* opt) {
     char** words = COMMAND_IN(opt)->argv;

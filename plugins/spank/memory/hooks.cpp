@@ -145,7 +145,8 @@ Result<void> in_command(Hook hook, spank_t spank) {
         if (own_job == enclosing_job) warn_of_no_effect(for_whole_jobs);
     }
     static bool asked = false;
-    if (hook == Hook::init_post_opt && std::getenv(option_variable("mem-report").c_str())) {
+    if (hook == Hook::init_post_opt &&
+        (typed_option("mem-report") || std::getenv(option_variable("mem-report").c_str()))) {
         asked = true;
     }
     if (hook != Hook::exit || !asked) return {};

@@ -22,10 +22,4 @@ Result<void> change_task_environment(spank_t spank, const EnvironmentChange& cha
     return outcome;
 }
 
-bool task_has_variable(spank_t spank, const char* name) {
-    char too_small = 0;
-    const auto status = spank_getenv(spank, name, &too_small, 1);
-    return status == ESPANK_SUCCESS || status == ESPANK_NOSPACE;
-}
-
 }  // namespace espalier::spank

@@ -9,6 +9,5 @@ namespace espalier::spank {
 
 // In slurmstepd: of the task that is about to start.
 Result<void> change_task_environment(spank_t spank, const EnvironmentChange& change);
-bool task_has_variable(spank_t spank, const char* name);
 
 }  // namespace espalier::spank

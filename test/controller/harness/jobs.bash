@@ -29,6 +29,14 @@ submit() {
     job=$(sbatch --parsable --output=/dev/null --wrap='exec sleep 3600' "$@")
 }
 
+# batch_output SCRIPT OPTION...: prints the job's output on one line.
+batch_output() {
+    rm -f out
+    timeout 60 sbatch --output=out --wrap="$1; echo end" "${@:2}" >/dev/null
+    eventually grep -qx end out || cat out
+    sed '$d' out | paste -sd /
+}
+
 # forging NAME VALUE COMMAND...: with a client that adds this entry to the jobs it submits.
 forging() {
     command -v cc >/dev/null || skip "there is no C compiler to build the forging client"

@@ -28,3 +28,15 @@ mpirun_by_ssh() {
     local -A options=([openmpi]='--mca plm ^slurm --hostfile' [mpich]='-launcher ssh -f' [intel]='-bootstrap ssh -f')
     echo "echo n1 n1 n2 n2 | xargs -n 1 >hosts; mpirun ${options[$stack]} hosts -n 4"
 }
+
+# Neighbours by name then lie on different leaves: A has n1 and n3, and B has n2 and n4.
+shuffle_names() {
+    on --root sed -i 's/n\[1-2\]/n[1,3]/; s/n\[3-4\]/n[2,4]/' /etc/slurm/topology.conf
+    reconfigure
+}
+
+# ranks_are_on 'NUMBER...' TEXT: they make one world, and are on the nodes of these numbers in turn.
+ranks_are_on() {
+    is_one_world "$(wc -w <<<"$1")" "$2" &&
+        equal "$(grep -o 'rank [0-9]* of .* on n.' <<<"$2" | sort -k 2n | sed 's/.* on n//' | xargs)" "$1"
+}

@@ -6,6 +6,7 @@
 
 #include "checks.hpp"
 #include "job/comment.hpp"
+#include "job/options_text.hpp"
 
 using namespace espalier;
 using namespace espalier::testing;
@@ -122,4 +123,43 @@ TEST_CASE("a cause cannot pass for options, and another's comment has none", "[c
     CHECK(read_comment(write_comment({.state = unfit_state("has account a; --among=n1")}))
               .options.empty());
     CHECK(read_comment("burst buffer; --span=leaf") == Comment{});
+}
+
+TEST_CASE("ESPALIER_OPTIONS holds any options, as typed", "[options]") {
+    std::mt19937 dice(7);
+    for (int round = 0; round < 200; ++round) {
+        const auto typed = drawn_options(dice);
+        std::string text;
+        for (const auto& [name, value] : typed) {
+            const bool may_be_apart =
+                !std::ranges::find(job_options(), name, &JobOption::name)->value_is_optional;
+            const std::string quote = std::array{"", "'", "\""}.at(dice() % 3);
+            text += std::array{" ", "\t ", "\r\n"}.at(dice() % 3) + ("--" + name);
+            if (value == no_value) continue;
+            text.append(may_be_apart && dice() % 2 == 0 ? " " : "=").append(quote);
+            text.append(value).append(quote);
+        }
+        CAPTURE(text);
+        CHECK(value_of(parse_options_text(text)) == typed);
+    }
+    CHECK(value_of(parse_options_text("--span=1 --span=2 ")) == TypedOptions{{"span", "2"}});
+}
+
+TEST_CASE("a mistake in ESPALIER_OPTIONS is named", "[options]") {
+    const auto [text, cause] = GENERATE(table<std::string, std::string>({
+        {"--spann=leaf", "did you mean '--span'"},
+        {"span=leaf", "did you mean '--span'"},
+        {"-N4", "'-N4' is none of Espalier's options"},
+        {"--whole-nodes fill", "'fill' is none of"},
+        {"--span", "--span needs a value; write --span=LEVEL"},
+        {"--span=", "--span: "},
+        {"--span=leaf;reboot", "--span: "},
+        {"--core-pool=$(id)", "--core-pool: "},
+        {"--among='n1", "a ' is not closed"},
+        {"--\x1b[2J", "'--\\x1b[2J'"},
+        {std::string(max_options_text_length + 1, ' '), "shorten it"},
+    }));
+    const auto message = error_of(parse_options_text(text));
+    CHECK(message.starts_with("ESPALIER_OPTIONS: "));
+    check_says(message, cause);
 }

@@ -119,3 +119,15 @@ TEST_CASE("a signal goes to each rank, and to no launcher and no child of a rank
     CHECK(signalled({{2, 1, "app"}, {3, 2, "helper"}, {4, 1, "daemon"}}) == Ids{2});
     CHECK(signalled({{2, 1, "app"}, {1, 2, "app"}}) == Ids{2});
 }
+
+TEST_CASE("Intel MPI gets Slurm's PMI library under pmi2 on nodes with unlike numbers of tasks") {
+    const auto library = [](const char* pmi, const char* counts, Environment environment = {}) {
+        environment.insert({{"SLURM_MPI_TYPE", pmi}, {"SLURM_STEP_TASKS_PER_NODE", counts}});
+        choose_pmi_library(environment);
+        return environment["I_MPI_PMI_LIBRARY"];
+    };
+    CHECK(library("pmi2", "2,1(x3)") == "libpmi2.so.0");
+    CHECK(library("pmi2", "2,1(x3)", {{"I_MPI_PMI_LIBRARY", "own.so"}}) == "own.so");
+    CHECK(library("pmi2", "2(x4)").empty());
+    CHECK(library("pmix", "2,1(x3)").empty());
+}

@@ -1,5 +1,6 @@
 test('mpi', executable('mpi-test',
   'launch_test.cpp',
+  'rank_order_test.cpp',
   'rsh_test.cpp',
   'stack_environment_test.cpp',
   link_with: [rsh_library, mpi_library, base_library],

@@ -152,6 +152,7 @@ TEST_CASE("a mistake is reported with its line, cause and remedy", "[policy]") {
         {"mode: *nothing", 1, "not valid YAML"},
         {"placement: first", 1, "'placement' is the text 'first'"},
         {"placement:\n  weights: after_switches", 2, "did you mean 'after-switches'?"},
+        {"placement:\n  rank_order: trees", 2, "did you mean 'tree'?"},
         {"placement:\n  max_wait: 4h", 2, "max_wait: '4h' is not a valid wait"},
         {"placement:\n  max_wait:\n  weights: first", 2, "'max_wait' is empty"},
         {"placement:\n  levels: [a1, pod]\n  default_span: pdo", 3, "did you mean 'pod'?"},

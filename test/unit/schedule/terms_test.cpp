@@ -59,3 +59,18 @@ TEST_CASE("without a tree there is no span, and only whole nodes are placed", "[
     CHECK(terms.placer({}, Claim::whole_nodes).is_espalier);
     CHECK(terms.placer({}, Claim::whole_nodes).fabric->depth() == 1);
 }
+
+TEST_CASE("ranks follow the job's option, else its slices, else its partition", "[terms]") {
+    TestCluster cluster("placement: {rank_order: tree, partitions: {two: {rank_order: slurm}}}");
+    const auto order = [&](const char* partition, const TypedOptions& options) {
+        const auto record = cluster.record(options);
+        return Terms(*cluster, record, partition).rank_order();
+    };
+    CHECK(order("one", {}) == RankOrder::tree);
+    CHECK(order("one", {{"rank-order", "slurm"}}) == RankOrder::slurm);
+    CHECK(order("two", {}) == RankOrder::slurm);
+    CHECK(order("two", {{"rank-order", "tree"}}) == RankOrder::tree);
+    CHECK(order("two", {{"slice", "2"}}) == RankOrder::tree);
+    CHECK(order("two", {{"slice", "2"}, {"rank-order", "slurm"}}) == RankOrder::slurm);
+    CHECK(Policy{}.rules_for("one").rank_order == RankOrder::slurm);
+}

@@ -9,5 +9,6 @@ Command explain_command();
 Command update_command();
 Command place_command();
 Command pools_command();
+Command hosts_command();
 
 }  // namespace espalier::cli

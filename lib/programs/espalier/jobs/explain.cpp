@@ -9,6 +9,7 @@
 #include "job/wait.hpp"
 #include "programs/espalier/jobs/accounting.hpp"
 #include "programs/espalier/jobs/live_load.hpp"
+#include "programs/espalier/jobs/node_order.hpp"
 #include "programs/espalier/jobs/pending.hpp"
 #include "programs/espalier/jobs/place_text.hpp"
 #include "programs/espalier/jobs/slice_text.hpp"
@@ -35,6 +36,10 @@ public:
         fields_.push_back({"slices", slices_as_list(slices)});
         for (const auto& line : slices_as_lines(slices, 8)) say("slice", line);
         const auto plain = without_span(plain_job_of(job, *scene_.cluster));
+        const auto ranks =
+            rank_order_of(scene_, plain.record, partition_, nodes, text_of(job.batch_host));
+        fields_.push_back({"rank_order", ranks});
+        if (ranks) say("ranks", "follow the tree: " + *ranks);
         const auto best =
             predict(*scene_.cluster, scene_.load, plain, if_idle).map([](auto&& found) {
                 return found.nodes;

@@ -180,6 +180,13 @@ tl::unexpected<Error> no_such_job(const JobName& name) {
         fmt::format("there is no job {} that you may see; squeue and sacct list yours", name.text));
 }
 
+Result<std::shared_ptr<const Job>> load_running_job(const JobName& name) {
+    auto found = load_job(name);
+    if (!found || (*found && holds_nodes(**found))) return found;
+    if (!*found) return no_such_job(name);
+    return failure(fmt::format("job {0} has no nodes now; see 'espalier explain {0}'", name.text));
+}
+
 std::string id_of(const Job& job) {
     if (job.het_job_id != 0) return fmt::format("{}+{}", job.het_job_id, job.het_job_offset);
     if (job.array_job_id == 0 || job.array_task_str != nullptr)

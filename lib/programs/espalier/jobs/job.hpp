@@ -23,6 +23,8 @@ Result<JobName> parse_job_name(const std::string& text);
 // Null if the controller has no such job, or hides it from the caller.
 Result<std::shared_ptr<const Job>> load_job(const JobName& name);
 tl::unexpected<Error> no_such_job(const JobName& name);
+// Never null: it fails unless the job holds nodes.
+Result<std::shared_ptr<const Job>> load_running_job(const JobName& name);
 
 std::string id_of(const Job& job);
 bool is_pending(const Job& job);

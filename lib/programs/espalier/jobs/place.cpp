@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "programs/espalier/hostlist.hpp"
+#include "programs/espalier/jobs/node_order.hpp"
 #include "programs/espalier/jobs/place_text.hpp"
 #include "programs/espalier/jobs/place_verdict.hpp"
 #include "programs/espalier/jobs/slice_text.hpp"
@@ -26,13 +27,17 @@ Result<void> complete(TypedJob& job, const Inventory& inventory) {
     return with_implied_figures(job.spec).map([&](const JobSpec& spec) { job.spec = spec; });
 }
 
-void print(const Scene& scene, const PlaceVerdict& verdict, bool as_json) {
+void print(const Scene& scene, const TypedJob& job, const PlaceVerdict& verdict, bool as_json) {
     const auto& [partition, nodes, starts_now, start, obstacles, doubt, sizes] = verdict;
     const auto slices = shown_slices(scene, partition, nodes, sizes);
+    JobRecord record{.slices = sizes};  // which --segment may have given
+    std::ignore = read_options(job.options, scene.cluster->policy.levels, record);
+    const auto ranks = rank_order_of(scene, record, partition, nodes);
     if (as_json) {
         auto fields = place_as_fields(scene, partition, nodes);
         fields.insert(fields.end(), {{"starts_now", starts_now},
                                      {"start", start},
+                                     {"rank_order", ranks},
                                      {"partition", partition.empty() ? Value() : Value(partition)},
                                      {"obstacles", obstacles_as_list(obstacles)},
                                      {"doubt", doubt.empty() ? Value() : Value(doubt)},
@@ -42,6 +47,7 @@ void print(const Scene& scene, const PlaceVerdict& verdict, bool as_json) {
     fmt::print("{}: {}\n", escaped(scene.hostlist_of(nodes)),
                describe_place(scene, partition, nodes));
     for (const auto& line : slices_as_lines(slices, 8)) fmt::print("slice {}\n", escaped(line));
+    if (ranks) fmt::print("Its ranks would follow the tree: {}.\n", escaped(*ranks));
     for (const auto& each : obstacles) fmt::print("It would wait: {}.\n", escaped(each.text));
     if (!starts_now && obstacles.empty()) {
         const bool are_up = std::ranges::all_of(
@@ -65,7 +71,7 @@ Result<Status> run(const Call& call) {
         .and_then(
             [&] { return is_offline ? place_offline(*scene, *job) : place_live(*scene, *job); })
         .map([&](const PlaceVerdict& verdict) {
-            print(*scene, verdict, call.json());
+            print(*scene, *job, verdict, call.json());
             return Status::ok;
         });
 }

@@ -8,6 +8,7 @@
 
 #include "base/memory_size.hpp"
 #include "base/text.hpp"
+#include "job/options_text.hpp"
 #include "job/wait.hpp"
 #include "programs/espalier/hostlist.hpp"
 #include "programs/espalier/input.hpp"
@@ -406,8 +407,13 @@ Result<TypedJob> typed_job_in(const Call& call) {
     job.spec.account = lowercase(job.spec.account);
     return check_together(job)
         .and_then([&] { return espalier_options_in(call); })
-        .map([&](TypedOptions options) {
+        .and_then([&](TypedOptions options) {
             job.options = std::move(options);
+            const char* text = std::getenv(options_text_variable);
+            return parse_options_text(text != nullptr ? text : "");
+        })
+        .map([&](TypedOptions unless_typed) {
+            job.options.merge(unless_typed);
             return job;
         });
 }

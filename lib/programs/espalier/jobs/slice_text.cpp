@@ -8,16 +8,17 @@
 
 #include "base/text.hpp"
 #include "programs/espalier/cluster.hpp"
+#include "programs/espalier/jobs/node_order.hpp"
 #include "topology/tree_order.hpp"
 
 namespace espalier::cli {
 
 std::vector<ShownSlice> shown_slices(const Scene& scene, std::string_view partition,
                                      std::span<const NodeId> nodes, const Slices& slices,
-                                     std::optional<NodeId> first) {
+                                     std::string_view script_node) {
     if (slices.empty() || nodes.empty()) return {};
     const auto& fabric = scene.cluster->fabric_in(partition);
-    const auto order = tree_order(fabric, nodes, first.value_or(nodes.front()));
+    const auto order = in_tree_order(scene, partition, nodes, script_node);
     std::vector<ShownSlice> shown;
     std::vector<unsigned> number;
     for (auto& slice : slices_in(fabric, order, slices)) {
@@ -33,11 +34,8 @@ std::vector<ShownSlice> shown_slices(const Scene& scene, std::string_view partit
 }
 
 std::vector<ShownSlice> shown_slices(const Scene& scene, const Job& job) {
-    const auto& cluster = *scene.cluster;
-    const auto script_node = cluster.inventory().known_nodes_in(text_of(job.batch_host));
     return shown_slices(scene, text_of(job.partition), nodes_from_indices(job.node_inx),
-                        plain_job_of(job, cluster).record.slices,
-                        script_node.empty() ? std::nullopt : std::optional(script_node.front()));
+                        plain_job_of(job, *scene.cluster).record.slices, text_of(job.batch_host));
 }
 
 List slices_as_list(std::span<const ShownSlice> slices) {

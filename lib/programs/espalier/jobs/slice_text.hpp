@@ -20,7 +20,7 @@ struct ShownSlice {
 // For a job whose script runs on the first of its nodes, as Slurm has it unless told otherwise.
 std::vector<ShownSlice> shown_slices(const Scene& scene, std::string_view partition,
                                      std::span<const NodeId> nodes, const Slices& slices,
-                                     std::optional<NodeId> first = {});
+                                     std::string_view script_node = "");
 // For one that has its nodes.
 std::vector<ShownSlice> shown_slices(const Scene& scene, const Job& job);
 

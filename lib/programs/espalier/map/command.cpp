@@ -81,13 +81,9 @@ Result<Frame> frame_for(const Call& call, const Scene& scene) {
 }
 
 Result<Picture> picture_with(const JobName& name, const Scene& scene, const Frame& frame) {
-    const auto found = load_job(name);
+    const auto found = load_running_job(name);
     if (!found) return tl::unexpected(found.error());
-    if (!*found) return no_such_job(name);
     const auto& job = **found;
-    if (!holds_nodes(job))
-        return failure(
-            fmt::format("job {0} has no nodes now; see 'espalier explain {0}'", name.text));
     const auto nodes = nodes_from_indices(job.node_inx);
     std::vector<std::uint32_t> cpus(scene.load.nodes.size());
     for (std::uint32_t at = 0; at < nodes.size(); ++at) {
