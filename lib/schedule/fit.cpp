@@ -56,8 +56,7 @@ public:
         if (const auto fit = on_first_nodes(needs, request)) return *fit;
         const auto nodes = nodes_for(terms_, job_);
         auto verdict = check_pool_fit(nodes, needs, request, restriction_);
-        if (verdict && is_confined_)
-            verdict = check_tree(idle_candidates(restricted(nodes, restriction_), needs), request);
+        if (verdict && is_confined_) verdict = check_tree(if_idle(nodes, needs), request);
         return verdict.map([&] { return fit_on(nodes); });
     }
 
@@ -69,13 +68,20 @@ private:
                            ? check_confinement(confinement_, fabric, idle_nodes, request, levels)
                            : Result<void>{};
         if (!verdict) return verdict;
+        return check_room_for_slices(sliced_on(idle_nodes, request), levels);
+    }
+
+    SlicedJob sliced_on(std::span<const Candidate> idle_nodes, const Request& request) const {
         const bool has_level = confinement_.span.kind == Span::Kind::level;
-        return check_room_for_slices({.fabric = fabric,
-                                      .nodes = idle_nodes,
-                                      .request = request,
-                                      .slices = terms_.slices(),
-                                      .max_level = has_level ? confinement_.span.level : unlimited},
-                                     levels);
+        return {.fabric = terms_.fabric(),
+                .nodes = idle_nodes,
+                .request = request,
+                .slices = terms_.slices(),
+                .max_level = has_level ? confinement_.span.level : unlimited};
+    }
+
+    std::vector<Candidate> if_idle(std::span<const NodeSpec> nodes, const NodeNeeds& needs) const {
+        return idle_candidates(restricted(nodes, restriction_), needs);
     }
 
     NodeNeeds needs_of_each_node() const {
@@ -89,12 +95,13 @@ private:
 
     // Most jobs fit the first few nodes, which saves reading thousands. Unset: read them all.
     std::optional<Fit> on_first_nodes(const NodeNeeds& needs, const Request& request) const {
-        if (is_confined_ || !job_.required.empty() || restriction_.allowed) return std::nullopt;
+        if (!job_.required.empty() || restriction_.allowed) return std::nullopt;
         const auto all = terms_.cluster().nodes_in(terms_.partition()).size();
         for (std::size_t count = std::max(request.min_nodes, 1 + request.cpus / 32); count < all;
              count *= 3) {
             const auto few = nodes_for(terms_, job_, count);
             if (!could_hold(few, needs, request, restriction_)) continue;
+            if (is_confined_ && !fits_in_slices(sliced_on(if_idle(few, needs), request))) continue;
             const auto fit = fit_on(few);
             return may_be_surprised_ && !fit.may_share ? std::nullopt : std::optional(fit);
         }

@@ -133,6 +133,10 @@ Result<void> check_slices(const Slices& slices, const JobSpec& job, const Fabric
     return verdict.map_error([&](const Error& cause) { return about(slices, names, cause); });
 }
 
+bool fits_in_slices(const SlicedJob& job) {
+    return any_placement(job).has_value();
+}
+
 std::optional<std::string> lack_of_slices(const SlicedJob& job, const LevelNames& names) {
     if (job.slices.empty() || any_placement(job) || !any_placement(in_slices(job, {})))
         return std::nullopt;

@@ -22,6 +22,9 @@ struct SlicedJob {
     unsigned max_level = unlimited;
 };
 
+// Within its span; it need not have slices.
+bool fits_in_slices(const SlicedJob& job);
+
 // "the job needs 4 slices of 8:leaf, and there is room for 3". Unset if it fits, or would not
 // without its slices either.
 std::optional<std::string> lack_of_slices(const SlicedJob& job, const LevelNames& names);

@@ -105,6 +105,8 @@ public:
         return spent_ <= limit_;
     }
 
+    bool can_afford(std::uint64_t steps) const { return spent_ + steps <= limit_; }
+
 private:
     std::uint64_t limit_;
     std::uint64_t spent_ = 0;

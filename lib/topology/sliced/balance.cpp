@@ -106,7 +106,7 @@ private:
             if (!branches[at].nodes.empty())
                 branches[at].least = std::max(branches[at].least, width);
         }
-        return richest_set(branches, with_required(terms_.demand, tree_), terms_.price);
+        return quick_set(branches, with_required(terms_.demand, tree_), terms_.price);
     }
 
     const CandidateTree& tree_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <tuple>
+#include <utility>
 
 namespace espalier::search {
 namespace {
@@ -90,6 +91,7 @@ public:
     }
 
     Found run() && {
+        if (!steps_.can_afford(steps_for_counts_alone())) return {.is_complete = false};
         const auto table = table_of(branches_.back());
         if (!has_steps_) return {.is_complete = false};
         const auto unit = branches_.back().unit;
@@ -106,6 +108,22 @@ public:
 
 private:
     bool counts_resources() const { return demand_.cpus > 0 || demand_.gpus > 0; }
+
+    // So that a search that cannot end in time is not begun.
+    std::uint64_t steps_for_counts_alone() const {
+        std::vector<std::int64_t> sizes;
+        std::uint64_t steps = 0;
+        for (const auto& branch : branches_) {
+            auto size = std::ssize(branch.nodes);
+            for (const auto child : branch.children) {
+                const auto unit = branches_[child].unit;
+                steps += std::min(size, demand_.max_nodes) / unit * (sizes[child] / unit) / 2;
+                size += sizes[child];
+            }
+            sizes.push_back(std::min(size, demand_.max_nodes));
+        }
+        return steps;
+    }
 
     // In the branch's own unit.
     Table table_of(const Branch& branch) {
@@ -198,18 +216,26 @@ private:
         if (left.empty() || right.empty()) return {};
         Table table(
             std::min(std::ssize(left) + std::ssize(right) - 1, demand_.max_nodes / unit + 1));
+        const bool has_one_way = !counts_resources();
         for (std::int64_t total = 0; total < std::ssize(table); ++total) {
             auto& ways = table[total];
             const auto last = std::min(total, std::ssize(right) - 1);
+            std::uint64_t steps = 0;
             for (auto own = std::max<std::int64_t>(0, total - std::ssize(left) + 1); own <= last;
                  ++own) {
                 for (const auto& first : left[total - own]) {
-                    has_steps_ = steps_.spend(right[own].size() * (1 + ways.size() / 4));
-                    if (!has_steps_) return {};
                     for (const auto& second : right[own]) {
+                        steps += 1 + ways.size() / 4;
+                        // Most lose by their switches alone, which is quick to see.
+                        if (has_one_way && !ways.empty() &&
+                            first.switches + second.switches > ways.front().switches) {
+                            continue;
+                        }
                         const auto way = sum_of(first, second);
                         if (can_be_completed(way, total * unit)) add_unless_beaten(ways, way);
                     }
+                    has_steps_ = steps_.spend(std::exchange(steps, 0));
+                    if (!has_steps_) return {};
                 }
             }
             for (auto& way : ways) way = numbered(way);

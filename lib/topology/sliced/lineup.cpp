@@ -47,7 +47,7 @@ private:
         return lineup;
     }
 
-    // Each unit of a child's lineup has no more than the one before, so sorting keeps their order.
+    // No unit of a child's lineup is better than the one before, so sorting keeps their order.
     std::optional<Lineup> of_children(const Branch& parent) const {
         const auto unit = branches_[parent.children.front()].unit;
         Lineup lineup;
@@ -60,15 +60,17 @@ private:
             rest.insert(rest.end(), split, own->nodes.end());
         }
         lineup.least = std::ssize(lineup.nodes);
-        std::vector<std::pair<std::int64_t, std::int64_t>> units;  // the lack, and where it begins
+        std::vector<std::tuple<std::int64_t, Cost, std::int64_t>> units;  // lack, price and start
+        units.reserve(rest.size() / unit);
         for (std::int64_t first = 0; first < std::ssize(rest); first += unit) {
-            std::int64_t amount = 0;
-            for (const auto* node : std::span(rest).subspan(first, unit))
-                amount += amount_in(*node);
-            units.emplace_back(-amount, first);
+            auto& [lack, cost, start] = units.emplace_back(0, Cost{}, first);
+            for (const auto* node : std::span(rest).subspan(first, unit)) {
+                lack -= amount_in(*node);
+                if (resource_ == nullptr) cost += price_(*node);
+            }
         }
-        std::ranges::sort(units);
-        for (const auto& [lack, first] : units)
+        if (!std::ranges::is_sorted(units)) std::ranges::sort(units);
+        for (const auto& [lack, cost, first] : units)
             lineup.nodes.insert(lineup.nodes.end(), rest.begin() + first,
                                 rest.begin() + first + unit);
         return lineup;
@@ -126,21 +128,26 @@ Branches emptied(Branches branches, std::span<const std::size_t> closed) {
 
 }  // namespace
 
-std::optional<Nodes> richest_set(const Branches& branches, const Demand& demand,
-                                 const Pricing& price) {
+std::optional<Nodes> quick_set(const Branches& branches, const Demand& demand,
+                               const Pricing& price) {
     const auto by = [&](Resource resource) -> std::optional<Nodes> {
         auto lineup = LineupMaker(branches, resource, price).of(branches.back());
         if (!lineup) return std::nullopt;
         return shortest_front(std::move(*lineup), branches.back().unit, demand);
     };
-    if (demand.gpus == 0) return by(demand.cpus > 0 ? &Candidate::cpus : nullptr);
+    // The cheapest nodes mostly do, where the count is given.
+    const bool counts_nodes_alone = demand.cpus == 0 && demand.gpus == 0;
+    if (counts_nodes_alone || demand.min_nodes == demand.max_nodes) {
+        if (auto nodes = by(nullptr); nodes || counts_nodes_alone) return nodes;
+    }
+    if (demand.gpus == 0) return by(&Candidate::cpus);
     auto nodes = by(&Candidate::gpus);
     return nodes || demand.cpus == 0 ? nodes : by(&Candidate::cpus);
 }
 
-std::optional<Nodes> richest_set_on_few_switches(Branches branches, const Demand& demand,
-                                                 const Pricing& price) {
-    auto best = richest_set(branches, demand, price);
+std::optional<Nodes> quick_set_on_few_switches(Branches branches, const Demand& demand,
+                                               const Pricing& price) {
+    auto best = quick_set(branches, demand, price);
     if (!best) return std::nullopt;
     const auto required = std::ssize(*best) - std::ssize(without_required(*best));
     for (auto level = branches.back().level - 1; level > 0; --level) {
@@ -149,7 +156,7 @@ std::optional<Nodes> richest_set_on_few_switches(Branches branches, const Demand
         for (std::size_t low = 0; low < enough;) {
             const auto count = low + (enough - low) / 2;
             auto nodes =
-                richest_set(emptied(branches, std::span(order).subspan(count)), demand, price);
+                quick_set(emptied(branches, std::span(order).subspan(count)), demand, price);
             if (nodes && std::ranges::count(*nodes, true, &Candidate::required) == required) {
                 best = std::move(nodes);
                 enough = count;

@@ -9,13 +9,13 @@
 
 namespace espalier::search {
 
-// As few nodes as meet the demand, of those with the most CPUs or else the most GPUs. If there is
-// a set at all this finds one, unless both CPUs and GPUs are hard to come by.
-std::optional<Nodes> richest_set(const Branches& branches, const Demand& demand,
-                                 const Pricing& price);
+// As few nodes as meet the demand: the cheapest, else those with the most CPUs or the most GPUs. If
+// there is a set at all this finds one, unless both CPUs and GPUs are hard to come by.
+std::optional<Nodes> quick_set(const Branches& branches, const Demand& demand,
+                               const Pricing& price);
 
 // Likewise, under as few of the largest switches of each level as will do.
-std::optional<Nodes> richest_set_on_few_switches(Branches branches, const Demand& demand,
-                                                 const Pricing& price);
+std::optional<Nodes> quick_set_on_few_switches(Branches branches, const Demand& demand,
+                                               const Pricing& price);
 
 }  // namespace espalier::search

@@ -20,10 +20,10 @@ std::optional<Nodes> any_in_slices(SwitchId top, const CandidateTree& tree, cons
                                    const Slices& slices) {
     const auto branches = branches_below(top, tree, slices);
     const auto whole = with_required(demand, tree);
-    auto nodes = richest_set(branches, whole, {});
+    auto nodes = quick_set(branches, whole, {});
     if (!nodes && whole.cpus > 0 && whole.gpus > 0 &&
-        richest_set(branches, without(&Demand::cpus, whole), {}) &&
-        richest_set(branches, without(&Demand::gpus, whole), {})) {
+        quick_set(branches, without(&Demand::cpus, whole), {}) &&
+        quick_set(branches, without(&Demand::gpus, whole), {})) {
         StepCounter steps(steps_to_find_any);
         nodes = cheapest_set(branches, tree, {.demand = whole, .price = {}}, steps).nodes;
     }
@@ -55,7 +55,7 @@ Found SliceSearch::cheapest_in(const Branches& branches, const CandidateTree& tr
 std::optional<Selection> SliceSearch::best_under(SwitchId top, const CandidateTree& tree) {
     const auto branches = branches_below(top, tree, slices_);
     auto [nodes, is_complete] = cheapest_in(branches, tree, 1);
-    if (!nodes) nodes = richest_set_on_few_switches(branches, with_required(demand_, tree), price_);
+    if (!nodes) nodes = quick_set_on_few_switches(branches, with_required(demand_, tree), price_);
     if (!nodes) {
         nodes = any_in_slices(top, tree, demand_, slices_);
         if (!nodes) return std::nullopt;
