@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <ctime>
 #include <random>
 
 using namespace espalier;
@@ -33,11 +33,12 @@ Fabric tree(const std::vector<std::uint32_t>& fanouts) {
     return Fabric::build(specs).value();
 }
 
-std::vector<Candidate> partly_busy(const Fabric& fabric, bool idle_only) {
+std::vector<Candidate> partly_busy(const Fabric& fabric, bool idle_only, bool has_idle_gpus) {
     std::mt19937 draw(1);
     std::vector<Candidate> nodes;
     for (const auto& leaf : fabric.switches()) {
         if (leaf.level > 1) break;
+        const bool is_for_gpus = has_idle_gpus && (&leaf - fabric.switches().data()) % 4 == 0;
         const auto load = 10 + draw() % 80;
         for (const auto id : leaf.nodes) {
             const auto cores = std::array{8U, 12U, 16U, 24U}.at(draw() % 4);
@@ -48,20 +49,20 @@ std::vector<Candidate> partly_busy(const Fabric& fabric, bool idle_only) {
                              .gpus = 4 - busy * 4 / cores,
                              .cores = cores,
                              .free_cpus = cores - busy,
-                             .idle = busy == 0});
+                             .idle = busy == 0,
+                             .idle_gpus = is_for_gpus ? 4 - busy * 4 / cores : 0});
         }
     }
     return nodes;
 }
 
-double median_ms(const Fabric& fabric, const Request& request) {
-    const auto nodes = partly_busy(fabric, request.exclusive);
+double median_ms(const Fabric& fabric, const Request& request, bool has_idle_gpus) {
+    const auto nodes = partly_busy(fabric, request.exclusive, has_idle_gpus);
     std::vector<double> times;
     for (int run = 0; run < 21; ++run) {
-        const auto began = std::chrono::steady_clock::now();
+        const auto began = std::clock();
         if (!place(fabric, nodes, request)) return -1;
-        const auto took = std::chrono::steady_clock::now() - began;
-        times.push_back(std::chrono::duration<double, std::milli>(took).count());
+        times.push_back(1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC);
     }
     std::ranges::sort(times);
     return times[times.size() / 2];
@@ -82,14 +83,17 @@ int main() try {
         {"-N400 --exclusive", {.min_nodes = 400, .max_nodes = 400, .exclusive = true}},
         {"-G64", {.max_nodes = 64, .cpus = 1, .gpus = 64}},
         {"-N32 -n640", {.min_nodes = 32, .max_nodes = 32, .cpus = 640}}};
-    fmt::print("| job | 1,024 nodes, ms | 10,240 | 40,960 | 10,240 against 1,024 |\n");
-    fmt::print("|---|---|---|---|---|\n");
+    fmt::print(
+        "| job | 1,024 nodes, ms | 10,240 | 40,960 | 10,240 against 1,024 | with idle GPUs on a "
+        "quarter of the leaves |\n");
+    fmt::print("|---|---|---|---|---|---|\n");
     for (const auto& [name, request] : jobs) {
         std::vector<double> times;
         times.reserve(fabrics.size());
-        for (const auto& fabric : fabrics) times.push_back(median_ms(fabric, request));
-        fmt::print("| `{}` | {:.2f} | {:.2f} | {:.2f} | {:.1f} |\n", name, times[0], times[1],
-                   times[2], times[1] / times[0]);
+        for (const auto& fabric : fabrics) times.push_back(median_ms(fabric, request, false));
+        fmt::print("| `{}` | {:.2f} | {:.2f} | {:.2f} | {:.1f} | {:.2f} |\n", name, times[0],
+                   times[1], times[2], times[1] / times[0],
+                   median_ms(fabrics[1], request, true) / times[1]);
     }
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
