@@ -12,6 +12,7 @@ BuildRequires:  pkgconfig(fmt) pkgconfig(yaml-cpp) pkgconfig(hwloc) pkgconfig(li
 BuildRequires:  cli11-devel expected-devel json-devel
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm = %{slurm_version}
+Requires:       gzip
 
 %description
 Plugins for an unmodified Slurm that decide where a job runs, and hold it to

@@ -107,6 +107,36 @@ that it runs in.
 	Add each node's tasks: "n1 slots=4" for Open MPI and DeepSpeed, or "n1:4" for
 	MPICH and Intel MPI.
 
+## report
+
+Shows how past jobs lay in the tree against the best possible: by jobs and by
+node-hours, for each level, size and partition, over time, and the worst cases.
+With Espalier's records it adds waits for spans, pools' use and kills for memory.
+The cluster need not run Espalier. It takes *--topology*, *--config* and *--cores*
+of the *OFFLINE OPTIONS*.
+
+*--since* _TIME_, *--until* _TIME_
+	Only jobs that started between these: 2026-01-31, 2026-01-31T12:00 or
+	now-7days. From slurmdbd, the default is the last 30 days.
+
+*--from* _FILE_
+	Read this output of *sacct -P*, which may be compressed with gzip, in place
+	of slurmdbd. Rows that are left out are counted.
+
+*--html* _FILE_
+	Also write one self-contained page with plots.
+
+## replay
+
+Shows what Espalier would have done with the same jobs: at their recorded starts,
+and through a model of the queue with backfill. It sets locality beside waits and
+utilization, and says what it assumes. It takes the options of *report*; *--from*
+also reads the Standard Workload Format, on nodes of *--cores* processors.
+
+*--span* _SPAN_
+	Add a run in which all jobs have this span. It may be given several times.
+	The baseline, *none*, is always there.
+
 ## import ibnetdiscover FILE
 
 Prints a topology.conf. Warnings say what was left out.

@@ -28,9 +28,31 @@ tl::unexpected<Error> cannot_start(std::string_view program, int error) {
                                std::generic_category().message(error)));
 }
 
+// Ends the child's input, reads what it prints, and waits for it.
+Result<void> finish(const Child& child, std::string_view program,
+                    const std::function<Result<void>(std::string_view)>& take) {
+    close(child.input);
+    Result<void> taken;
+    drain(child.output, [&](std::string_view data) { return (taken = take(data)).has_value(); });
+    if (!taken) kill(child.pid, SIGKILL);
+    close(child.output);
+    std::string errors;
+    drain(child.errors, [&](std::string_view data) {
+        errors += data;
+        return true;
+    });
+    close(child.errors);
+    int status = 0;
+    const bool has_succeeded = waitpid(child.pid, &status, 0) >= 0 && status == 0;
+    if (!taken || has_succeeded) return taken;
+    errors.erase(0, errors.find_first_not_of('\n'));
+    return failure(
+        fmt::format("{} failed: {}", program, printable(split(errors, '\n').front(), 200)));
+}
+
 }  // namespace
 
-Result<Child> start(std::vector<std::string> arguments) {
+Result<Child> start(std::vector<std::string> arguments, int input) {
     std::array<std::array<int, 2>, 3> pipes{{{-1, -1}, {-1, -1}, {-1, -1}}};
     const auto give_up = [&](int error) {
         for (const auto& ends : pipes) {
@@ -45,7 +67,8 @@ Result<Child> start(std::vector<std::string> arguments) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < 3; ++stream) {
-        posix_spawn_file_actions_adddup2(&actions, theirs.at(stream), stream);
+        const int end = stream == STDIN_FILENO && input >= 0 ? input : theirs.at(stream);
+        posix_spawn_file_actions_adddup2(&actions, end, stream);
     }
     // It may outlive this program, and must not keep the caller's pipes open.
     posix_spawn_file_actions_addclosefrom_np(&actions, 3);
@@ -71,28 +94,24 @@ Result<Child> start(std::vector<std::string> arguments) {
     return child;
 }
 
+Result<void> read_output(const std::vector<std::string>& arguments, int input,
+                         const std::function<Result<void>(std::string_view)>& take) {
+    return start(arguments, input).and_then([&](const Child& child) {
+        return finish(child, arguments.front(), take);
+    });
+}
+
 Result<std::vector<std::string>> lines_from(const std::vector<std::string>& arguments,
                                             std::string_view input) {
     const auto child = start(arguments);
     if (!child) return tl::unexpected(child.error());
     write_all(child->input, input);  // if that fails, so does the program
-    close(child->input);
-    const auto read_whole = [](int from) {
-        std::string text;
-        drain(from, [&](std::string_view data) {
-            text += data;
-            return true;
-        });
-        close(from);
-        return text;
-    };
-    const auto output = read_whole(child->output);
-    const auto errors = read_whole(child->errors);
-    int status = 0;
-    if (waitpid(child->pid, &status, 0) < 0 || status != 0) {
-        return failure(fmt::format("{} failed: {}", arguments.front(),
-                                   printable(split(errors, '\n').front(), 200)));
-    }
+    std::string output;
+    const auto read = finish(*child, arguments.front(), [&](std::string_view data) {
+        output += data;
+        return Result<void>{};
+    });
+    if (!read) return tl::unexpected(read.error());
     auto lines = split(output, '\n');
     std::erase(lines, "");
     return std::vector<std::string>(lines.begin(), lines.end());

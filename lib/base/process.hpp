@@ -19,8 +19,13 @@ struct Child {
     int errors = -1;
 };
 
-// Starts a program from PATH in a session of its own, with a pipe on each stream.
-Result<Child> start(std::vector<std::string> arguments);
+// Starts a program from PATH in a session of its own, with a pipe on each stream. Given an open
+// file as `input`, it reads that instead of its pipe.
+Result<Child> start(std::vector<std::string> arguments, int input = -1);
+
+// Hands what a program prints to `take`, until either of them fails.
+Result<void> read_output(const std::vector<std::string>& arguments, int input,
+                         const std::function<Result<void>(std::string_view)>& take);
 
 // The lines that a program prints, if it succeeds. It must read its input before it prints much.
 Result<std::vector<std::string>> lines_from(const std::vector<std::string>& arguments,

@@ -23,3 +23,14 @@ prediction_library = static_library('espalier-prediction',
   override_options: ['optimization=1', 'debug=false'])
 
 prediction_dep = declare_dependency(link_with: prediction_library, dependencies: schedule_dep)
+
+# For programs only, too. A replay makes millions of decisions, so it is optimised in full.
+history_library = static_library('espalier-history',
+  'history/calendar.cpp', 'history/history.cpp', 'history/locality.cpp', 'history/node_size.cpp',
+  'history/node_use.cpp', 'history/queue_model.cpp', 'history/records.cpp', 'history/replay.cpp',
+  'history/tightest_leaf.cpp', 'history/workload.cpp',
+  include_directories: lib_include,
+  cpp_pch: standard_headers,
+  dependencies: schedule_dep)
+
+history_dep = declare_dependency(link_with: history_library, dependencies: schedule_dep)

@@ -10,11 +10,13 @@ import allocation
 import backfill
 import extremes
 import gpus
+import history
 import layouts
 import monitoring
 import offline
 import plot
 import preemption
+import queue_model
 import replay
 import soak
 import training
@@ -86,6 +88,8 @@ PARTS = {
     "slice-cost": lambda options: training.measure_cost(layouts.tree(layouts.TREES[10240]), min(options.jobs, 21)),
     "solver": lambda options: subprocess.run([options.solver], check=True),
     "replay": run_replay,
+    "queue-model": lambda options: queue_model.measure(options.seeds, 300),
+    "history": lambda options: history.measure(options.history_jobs, options.load),
     "offline": lambda options: offline.measure(),
     "monitoring": lambda options: monitoring.measure(),
     "soak": lambda options: soak.measure(options.soak_jobs),
@@ -101,6 +105,9 @@ def main():
     parser.add_argument("--seconds", type=int, default=30, help="for each kind of job, and for a backfill cycle")
     parser.add_argument("--minutes", type=int, default=130, help="simulated, for gpus")
     parser.add_argument("--soak-jobs", type=int, default=100_000, help="for the soak")
+    parser.add_argument("--seeds", type=int, default=3, help="for queue-model; they run side by side")
+    parser.add_argument("--history-jobs", type=int, default=1_000_000, help="for history")
+    parser.add_argument("--load", type=float, default=0.9, help="for history: the work, as a share of all nodes")
     parser.add_argument("--plot", action="store_true", help="also print each table of times as SVG")
     parser.add_argument("--map", type=Path, default=DATA / "cluster-map/leonardo.txt", help="a site's layout")
     parser.add_argument("--trace", type=Path, help="a file in the Standard Workload Format")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The espalier command on large files."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -19,6 +20,15 @@ def cost(*words):
     if output.stderr:
         raise RuntimeError(output.stderr)
     return time.monotonic() - began, int(output.stdout.split()[-1]) / 1024
+
+
+def replayed(layout, history, *options):
+    """The runs of `espalier replay` on that text, by name."""
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(*layout.topology(), sep="\n", file=file, flush=True)
+        output = subprocess.check_output([f"{os.environ['ESPALIER_PREFIX']}/bin/espalier", "replay", "--from", "-",
+                                          "--topology", file.name, "--json", *options], input=history, text=True)
+    return {run["name"]: run for run in json.loads(output)["runs"]}
 
 
 def measure():

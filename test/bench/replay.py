@@ -8,6 +8,7 @@ import math
 
 import layouts
 from controller import Controller
+from offline import replayed
 
 
 def read_trace(file, processors_per_node):
@@ -47,3 +48,8 @@ def measure(file, fanouts, processors_per_node, count):
             if job[2] <= len(layout.cores)]
     stock, ours = (needless_crossings(layout, espalier, jobs) for espalier in (False, True))
     print(f"{file.name}, {len(jobs)} jobs: {stock:.1%} cross the top needlessly under stock, {ours:.1%} with Espalier")
+    # With no waits in the trace, "same-times" too starts the jobs in order, as room allows.
+    trace = "".join(f"{id} {submitted} 0 {length} {size}{' -1' * 13}\n"
+                    for id, (submitted, length, size) in enumerate(jobs, 1))
+    run = replayed(layout, trace)["same-times"]
+    print(f"`espalier replay` says {run['needless_top_crossings'] / run['jobs']:.1%}")

@@ -118,7 +118,7 @@ controller_takes() {
 
 @test "each command has help with examples, a place in the manual, and completion" {
     contains "$(espalier --version)" "Slurm $(slurmctld -V | cut -d ' ' -f 2)"
-    for command in check setup map explain update place pools import mpi; do
+    for command in check setup map explain update place pools report replay import mpi; do
         contains "$(espalier "$command" --help)" Examples:
         grep -q "^.SS $command" "$ESPALIER_PREFIX/share/man/man1/espalier.1"
     done

@@ -40,6 +40,7 @@ struct Example {
 // What was typed, by the name of the option or positional. A flag has the empty value.
 struct Call {
     std::map<std::string, std::string> values;
+    std::map<std::string, std::vector<std::string>> repeats = {};  // each value of an option
 
     bool has(const std::string& name) const { return values.contains(name); }
     std::optional<std::string> value(const std::string& name) const {

@@ -74,6 +74,7 @@ Call call_of(const Chosen& chosen) {
         const bool bare =
             (option.value.empty() || option.value_is_optional) && given.back() == "true";
         call.values[option.name] = bare ? "" : given.back();
+        call.repeats[option.name] = given;
     }
     for (const auto& each : chosen.command->positionals) {
         const auto& given = chosen.app->get_option(each.name)->results();

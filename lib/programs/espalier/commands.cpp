@@ -2,6 +2,7 @@
 #include "programs/espalier/jobs/commands.hpp"
 #include "programs/espalier/check/command.hpp"
 #include "programs/espalier/command.hpp"
+#include "programs/espalier/history/commands.hpp"
 #include "programs/espalier/import.hpp"
 #include "programs/espalier/map/command.hpp"
 #include "programs/espalier/metrics/command.hpp"
@@ -17,7 +18,8 @@ Command espalier_command() {
                          {"map --help", "Each command has its own options and examples"}},
             .subcommands = {check_command(), setup_command(), map_command(), explain_command(),
                             update_command(), place_command(), pools_command(), hosts_command(),
-                            import_command(), metrics_command(), mpi_command()}};
+                            import_command(), report_command(), replay_command(), metrics_command(),
+                            mpi_command()}};
 }
 
 }  // namespace espalier::cli

@@ -140,6 +140,24 @@ std::uint64_t count_in_hostlist(std::string_view hostlist) {
     return total;
 }
 
+Result<Names> ranges_in_hostlist(std::string_view hostlist) {
+    const auto terms = terms_of(hostlist);
+    if (!terms) return tl::unexpected(terms.error());
+    Names pieces;
+    for (const auto term : *terms) {
+        const auto open = term.find('[');
+        const auto close = term.find(']');
+        // Each piece repeats the name, so one that is too long stays whole, and is refused later.
+        if (open == npos || term.size() - (close - open) > max_name_length) {
+            pieces.emplace_back(term);
+            continue;
+        }
+        for (const auto range : split(term.substr(open + 1, close - open - 1), ','))
+            pieces.emplace_back(term.substr(0, open + 1)).append(range).append(term.substr(close));
+    }
+    return pieces;
+}
+
 std::string compress_hostlist(std::span<const std::string> names) {
     const auto list = create(nullptr);
     std::size_t room = 16;

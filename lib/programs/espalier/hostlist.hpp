@@ -17,6 +17,9 @@ Result<Names> expand_hostlist(std::string_view hostlist);
 // Some number past the limit if it has more. What is no range counts as nothing.
 std::uint64_t count_in_hostlist(std::string_view hostlist);
 
+// Splits it into hostlists of one range each: "n[1-4,7]" into "n[1-4]" and "n[7]".
+Result<Names> ranges_in_hostlist(std::string_view hostlist);
+
 // Keeps the order.
 std::string compress_hostlist(std::span<const std::string> names);
 

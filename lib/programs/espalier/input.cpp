@@ -50,15 +50,19 @@ tl::expected<std::string, std::string> read_all(int descriptor) {
 
 }  // namespace
 
-tl::expected<std::string, std::string> read_input(const std::string& path) {
-    if (path == "-") return read_all(STDIN_FILENO);
+tl::expected<Descriptor, std::string> open_input(const std::string& path) {
     // Opening a FIFO must not wait for a writer that may never come; reading must wait for data.
-    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0) return cannot_read();
-    fcntl(descriptor, F_SETFL, 0);
-    auto text = read_all(descriptor);
-    close(descriptor);
-    return text;
+    Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    if (!file) return cannot_read();
+    if (path != "-") fcntl(file.get(), F_SETFL, 0);
+    return file;
+}
+
+tl::expected<std::string, std::string> read_input(const std::string& path) {
+    const auto file = open_input(path);
+    if (!file) return tl::unexpected(file.error());
+    return read_all(file->get());
 }
 
 const ReaderSupport& reader_support() {

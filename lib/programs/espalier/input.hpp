@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "conf/topology_yaml.hpp"
 
@@ -13,6 +14,7 @@ namespace espalier::cli {
 inline constexpr std::size_t max_input_bytes = std::size_t{256} << 20;
 
 // A file or a pipe; "-" is standard input. The error does not repeat the path.
+tl::expected<Descriptor, std::string> open_input(const std::string& path);
 tl::expected<std::string, std::string> read_input(const std::string& path);
 
 // Real files, and the Slurm that the program was built for.

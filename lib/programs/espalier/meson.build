@@ -15,12 +15,15 @@ foreach part : get_option('bindir').split('/')
 endforeach
 libdir_from_bindir = '/'.join(up_from_bindir) / get_option('libdir')
 
-cli_dependencies = [conf_dep, prediction_dep, libslurm, dl]
+cli_dependencies = [conf_dep, history_dep, prediction_dep, libslurm, dl, threads]
 cli_library = static_library('espalier-cli',
   'check/command.cpp', 'check/containment.cpp', 'check/gres_check.cpp', 'check/plugin_files.cpp',
   'check/policy_check.cpp', 'check/setup.cpp', 'check/slurm_files.cpp', 'check/topology_check.cpp',
   'check/wiring.cpp',
   'cluster_files.cpp', 'parsed_cluster.cpp', 'parsed_topologies.cpp', 'slurm_parser.cpp',
+  'history/charts.cpp', 'history/collector.cpp', 'history/figures.cpp', 'history/page_html.cpp',
+  'history/page_text.cpp', 'history/progress_bar.cpp', 'history/records_section.cpp',
+  'history/replay.cpp', 'history/report.cpp', 'history/study.cpp', 'markup.cpp',
   'jobs/accounting.cpp', 'jobs/explain.cpp', 'jobs/job.cpp', 'jobs/limits.cpp',
   'jobs/live_load.cpp', 'jobs/obstacles.cpp', 'jobs/pending.cpp', 'jobs/place.cpp',
   'jobs/place_text.cpp', 'jobs/place_verdict.cpp', 'jobs/pools.cpp', 'jobs/queue.cpp',

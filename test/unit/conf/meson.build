@@ -1,4 +1,5 @@
 test('conf', executable('conf-test',
+  'history_test.cpp',
   'parser_test.cpp',
   'readers_test.cpp',
   dependencies: [conf_dep, unit_test],

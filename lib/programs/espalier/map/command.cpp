@@ -2,8 +2,6 @@
 #include "programs/espalier/map/command.hpp"
 
 #include <fmt/core.h>
-#include <cstring>
-#include <fstream>
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
@@ -12,6 +10,7 @@
 #include "programs/espalier/jobs/live_load.hpp"
 #include "programs/espalier/jobs/place_text.hpp"
 #include "programs/espalier/map/picture.hpp"
+#include "programs/espalier/markup.hpp"
 #include "programs/espalier/terminal.hpp"
 #include "slurm/client/api.h"
 
@@ -97,13 +96,6 @@ Result<Picture> picture_with(const JobName& name, const Scene& scene, const Fram
     return picture;
 }
 
-Result<void> write_svg(const std::string& path, const std::string& svg) {
-    std::ofstream file(path == "-" ? "/dev/stdout" : path);
-    if (file << svg << std::flush) return {};
-    return failure(
-        fmt::format("{}: cannot write it ({}); check its folder", path, std::strerror(errno)));
-}
-
 Result<Status> run(const Call& call) {
     const auto lines = parse_digits<std::uint32_t>(call.value("lines").value_or("50")).value_or(0);
     if (lines == 0) return wrong_call("--lines takes a number from 1");
@@ -133,7 +125,7 @@ Result<Status> run(const Call& call) {
     } else if (!path) {
         fmt::print("{}\n\n{}", escaped(picture->title), as_text(*picture, *scene, lines));
     }
-    return (path ? write_svg(*path, as_svg(*picture, *scene)) : Result<void>{}).map([] {
+    return (path ? write_markup(*path, as_svg(*picture, *scene)) : Result<void>{}).map([] {
         return Status::ok;
     });
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "programs/espalier/markup.hpp"
 #include "programs/espalier/terminal.hpp"
 
 namespace espalier::cli {
@@ -30,16 +31,6 @@ constexpr std::array<std::pair<const char*, const char*>, 4> gpu_colours{{{"#6b3
                                                                           {"#b0387a", "#f3c6de"},
                                                                           {"#8a5a1c", "#ead3b3"}}};
 constexpr const char* ink = "#27313d";
-
-// printable() leaves only what XML allows.
-std::string xml(std::string_view text, std::size_t length = 200) {
-    std::string safe;
-    for (const char c : printable(text, length)) {
-        const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
-        safe += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-    }
-    return safe;
-}
 
 struct Box {
     double x, y, width, height;
