@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/suggest.hpp"
+#include "conf/history/reader.hpp"
 #include "conf/ibnetdiscover.hpp"
 #include "conf/import.hpp"
 #include "conf/parser_findings.hpp"
@@ -104,16 +105,20 @@ void ibnetdiscover(std::string_view text) {
         import_fabric(*devices, {}, files_of(""));
 }
 
+void history(std::string_view text) {
+    HistoryReader reader(false, [](const HistoryRow&) { return Result<void>{}; });
+    if (reader.feed(text)) static_cast<void>(reader.finish());
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     static const char* const name = std::getenv("ESPALIER_FUZZ");
-    static const auto parser =
-        std::map<std::string, void (*)(std::string_view)>{
-            {"options", options},       {"policy", policy},
-            {"topology", topology},     {"topology-yaml", topology_yaml},
-            {"slurm-conf", slurm_conf}, {"ibnetdiscover", ibnetdiscover}}
-            .at(name != nullptr ? name : "");
+    static const auto parser = std::map<std::string, void (*)(std::string_view)>{
+        {"options", options},       {"policy", policy},
+        {"topology", topology},     {"topology-yaml", topology_yaml},
+        {"slurm-conf", slurm_conf}, {"ibnetdiscover", ibnetdiscover},
+        {"history", history}}.at(name != nullptr ? name : "");
     parser({data, size});
     return 0;
 }
