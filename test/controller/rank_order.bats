@@ -30,6 +30,7 @@ END
     equal "$(salloc "${tree[@]}" -N5 --ntasks-per-node=1 ./ranks)" '1 4 3 2 5'
     equal "$(./ranks "${tree[@]}" -N5 -n7)" '1 1 4 3 2 2 5'
     equal "$(./ranks "${tree[@]}" -w 'n[2-5]')" '2 5 4 3'
+    equal "$(./ranks --slice=2 -N4 -x n3)" '1 4 2 5'
     equal "$(batch_output './ranks; echo $SLURM_NODELIST $SLURM_TASKS_PER_NODE; espalier hosts --slots=hydra | xargs' "${tree[@]}" -N5 --whole-nodes=fill)" \
         '1 1 4 4 3 2 2 2 5 5/n[1,4,3,2,5] 2(x2),1,3,2/n1:2 n4:2 n3:1 n2:3 n5:2'
     # An srun in a task, and input for one rank.
@@ -37,6 +38,7 @@ END
     equal "$(srun "${tree[@]}" -N5 --input=1 sh -c '[ $SLURM_PROCID != 1 ] || { read -r word; echo $word $SLURMD_NODENAME; }' <<<hello)" 'hello n4'
 }
 
+# bats test_tags=slow
 @test "the user's own distribution, host file or option wins" {
     if slurm_is_at_least 26.05; then skip "Slurm's own order follows the leaves there"; fi
     policy 'placement: {rank_order: tree}'
@@ -107,6 +109,7 @@ END
     equal "$(./ranks --jobid="$job" -N5 -n5)" '1 4 3 2 5'
 }
 
+# bats test_tags=slow
 @test "each job has its own order: a child, a component, a task of an array" {
     cluster '[2/2 2/2 2/2 2/2 2/2]'
     salloc "${tree[@]}" -N5 -n6 sbatch -Q -N4 -o child --wrap 'env | grep -c "ESPALIER_\(NODE\|SLURMS\|ORDER\)"'

@@ -134,7 +134,7 @@ TEST_CASE("ESPALIER_OPTIONS holds any options, as typed", "[options]") {
             const bool may_be_apart =
                 !std::ranges::find(job_options(), name, &JobOption::name)->value_is_optional;
             const std::string quote = std::array{"", "'", "\""}.at(dice() % 3);
-            text += std::array{" ", "\t ", "\r\n"}.at(dice() % 3) + ("--" + name);
+            text.append(std::array{" ", "\t ", "\r\n"}.at(dice() % 3)).append("--").append(name);
             if (value == no_value) continue;
             text.append(may_be_apart && dice() % 2 == 0 ? " " : "=").append(quote);
             text.append(value).append(quote);
