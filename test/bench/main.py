@@ -105,7 +105,7 @@ def main():
     parser.add_argument("--seconds", type=int, default=30, help="for each kind of job, and for a backfill cycle")
     parser.add_argument("--minutes", type=int, default=130, help="simulated, for gpus")
     parser.add_argument("--soak-jobs", type=int, default=100_000, help="for the soak")
-    parser.add_argument("--seeds", type=int, default=3, help="for queue-model; they run side by side")
+    parser.add_argument("--seeds", type=int, default=6, help="for queue-model; they run side by side")
     parser.add_argument("--history-jobs", type=int, default=1_000_000, help="for history")
     parser.add_argument("--load", type=float, default=0.9, help="for history: the work, as a share of all nodes")
     parser.add_argument("--plot", action="store_true", help="also print each table of times as SVG")

@@ -81,11 +81,10 @@ private:
         while (level <= fabric_.depth() && full_on_level_[level] == 0) ++level;
         if (level > std::min(fabric_.depth(), wanted_.max_level)) return std::nullopt;
         // Counts of nodes settle it, unless the job needs a total of CPUs too.
-        if (need_.cpus == 0 && (wanted_.is_plan || level > wanted_.exact_up_to_level))
+        if (wanted_.is_plan || level > wanted_.exact_up_to_level)
             return Slot{.start = now_, .level = level, .placement = any_nodes_on(level)};
         auto options = area_.options;
         options.max_level = wanted_.max_level;
-        options.level_only = wanted_.is_plan;
         auto placed = use_.place(need_, open_, fabric_, options);
         if (!placed) return std::nullopt;
         return Slot{

@@ -21,7 +21,7 @@ struct Need {
     bool is_whole = false;  // it shares its nodes with no other job
     std::uint32_t cpus_per_node = 1;
     std::uint32_t gpus_per_node = 0;
-    std::uint32_t cpus = 0;  // in all; 0 where that follows from the rest
+    std::uint32_t cpus = 0;  // in all, for the best level of a job on nodes of several sizes
 
     auto operator<=>(const Need&) const = default;
 };

@@ -91,17 +91,21 @@ private:
         const auto [found, is_new] = known_.try_emplace({area, need});
         if (!is_new) return found->second;
         const auto& where = workload_.areas_[area];
-        const auto level = [&](bool weights_first) {
-            const auto placed = idle_.place(need, where.nodes, *where.fabric,
+        const auto level = [&](const Need& asked, bool weights_first) {
+            const auto placed = idle_.place(asked, where.nodes, *where.fabric,
                                             {.weights_first = weights_first, .level_only = true});
             return placed ? (*where.fabric)[placed->top].level : 0;
         };
-        if (const auto best = level(false); best > 0) {
+        if (const auto best = level(need, false); best > 0) {
+            // A total of CPUs on top of a count of nodes would make a replay many times slower.
+            auto replayed = need;
+            replayed.cpus = 0;
             found->second = workload_.shapes_.size();
-            workload_.shapes_.push_back({.area = area,
-                                         .need = need,
-                                         .best_level = best,
-                                         .idle_level = level(where.options.weights_first)});
+            workload_.shapes_.push_back(
+                {.area = area,
+                 .need = replayed,
+                 .best_level = best,
+                 .idle_level = level(replayed, where.options.weights_first)});
         }
         return found->second;
     }

@@ -122,6 +122,16 @@ TEST_CASE("a crossing is needed where no leaf has what the job had", "[history]"
     CHECK(crossings() == 0);
 }
 
+TEST_CASE("a job on nodes of several sizes is replayed on any as large as its smallest",
+          "[history]") {
+    Past past;
+    past.capacities = {{.cpus = 2}, {.cpus = 8}, {.cpus = 4}, {.cpus = 4}};
+    const auto workload = past.of({{"12", 0, 0, 10, 0, 12}});
+    CHECK(workload.shape_of(0).best_level == 2);
+    CHECK(workload.shape_of(0).idle_level == 1);
+    CHECK(workload.shape_of(0).need == Need{.nodes = 2, .is_whole = true, .cpus_per_node = 4});
+}
+
 TEST_CASE("the size of bare nodes follows from the jobs that shared them", "[history]") {
     CHECK_FALSE(node_size_in(history_of({{"0", 0, 0, 10, 0, 2}, {"01", 0, 10, 10, 0, 8}}), 4));
     CHECK(node_size_in(

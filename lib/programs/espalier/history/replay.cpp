@@ -197,7 +197,8 @@ std::vector<std::string> assumptions_of(const Workload& workload, const Runs& ru
         "Only \"recorded\" is exact. \"same-times\" has Espalier's real choices, but for requests "
         "that are inferred. The runs through the queue are estimates; compare them with \"none\".",
         "Each job runs as long as it did: what it gains from a better place is not counted.",
-        "A job asks for as many nodes as it had: whole ones if it had all their CPUs, else an even "
+        "A job asks for as many nodes as it had. If it had all their CPUs, it takes whole ones, no "
+        "smaller than its smallest; else an even "
         "share of its CPUs and GPUs on each. Memory, features and pools are ignored.",
         fmt::format(
             "Jobs queue by their partition's tier, then in order of arrival. There is no fair "
