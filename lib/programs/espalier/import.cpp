@@ -2,6 +2,7 @@
 #include "programs/espalier/import.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/text.hpp"

@@ -2,6 +2,7 @@
 #include "programs/espalier/mpi.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 #include <cstdlib>
 

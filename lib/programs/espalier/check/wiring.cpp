@@ -2,6 +2,7 @@
 #include "programs/espalier/check/wiring.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glob.h>
 #include <algorithm>
 

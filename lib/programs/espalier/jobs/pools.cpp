@@ -2,6 +2,7 @@
 #include "programs/espalier/jobs/commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "job/wait.hpp"
