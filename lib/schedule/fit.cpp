@@ -68,14 +68,14 @@ private:
                            ? check_confinement(confinement_, fabric, idle_nodes, request, levels)
                            : Result<void>{};
         if (!verdict) return verdict;
-        return check_room_for_slices(sliced_on(idle_nodes, request), levels);
+        return check_room_for_slices(sliced_on(idle_nodes, request), job_, levels);
     }
 
     SlicedJob sliced_on(std::span<const Candidate> idle_nodes, const Request& request) const {
         const bool has_level = confinement_.span.kind == Span::Kind::level;
         return {.fabric = terms_.fabric(),
                 .nodes = idle_nodes,
-                .request = request,
+                .request = terms_.slices().empty() ? request : request_in_slices(job_),
                 .slices = terms_.slices(),
                 .max_level = has_level ? confinement_.span.level : unlimited};
     }

@@ -17,19 +17,8 @@ bool has_multiple(const Request& request, std::uint32_t size) {
     return request.max_nodes / size * size >= request.min_nodes;
 }
 
-// With the most nodes that the job can fill.
-Request node_range_of(const JobSpec& job) {
-    auto range = least_request(job);
-    const bool names_no_size = job.tasks == 0 && range.gpus == 0 && job.cpus <= 1;
-    if (job.max_nodes == 0 && (job.tasks_per_node > 0 || names_no_size))
-        range.max_nodes = range.min_nodes;
-    if (job.tasks > 0) range.max_nodes = std::min(range.max_nodes, job.tasks);
-    range.max_nodes = std::max(range.max_nodes, range.min_nodes);
-    return range;
-}
-
 Result<void> check_count(std::uint32_t size, const JobSpec& job) {
-    const auto range = node_range_of(job);
+    const auto range = request_in_slices(job);
     if (has_multiple(range, size)) return {};
     const auto nearest = nearest_multiples(range.max_nodes, size);
     if (range.min_nodes == range.max_nodes) {
@@ -117,20 +106,50 @@ std::vector<std::string> nearest_slices(const SlicedJob& job, const LevelNames& 
     return found;
 }
 
-Error about(const Slices& slices, const LevelNames& names, const Error& cause) {
-    return {fmt::format("--slice={}: {}", format_slices(slices, names), cause.message)};
+Error about(const Slices& slices, const JobSpec& job, const LevelNames& names, const Error& cause) {
+    auto option = "--slice=" + format_slices(slices, names);
+    if (slices == Slices{{.nodes = job.segment, .level = 1}})
+        option = fmt::format("--segment={} (on a tree, {})", job.segment, option);
+    return {fmt::format("{}: {}", option, cause.message)};
+}
+
+Result<void> check_other_options(const JobSpec& job) {
+    if (job.contiguous)
+        return failure("--contiguous picks nodes by their names; leave one of the two out");
+    if (job.constraint.find('*') == std::string::npos) return {};
+    return failure(
+        "for a count in --constraint Slurm picks each feature's nodes apart; leave one of the two "
+        "out");
 }
 
 }  // namespace
 
+Request request_in_slices(const JobSpec& job) {
+    auto request = least_request(job);
+    if (job.max_nodes == 0) {
+        request.min_nodes = std::max<std::uint32_t>(request.min_nodes, job.required.size());
+        const auto node_gpus = gpus_in(job.gres.per_node);
+        const bool names_no_size = job.tasks == 0 && job.cpus <= request.min_nodes;
+        if (request.gpus > 0 && node_gpus > 0) {
+            request.max_nodes = request.min_nodes = std::max(request.gpus / node_gpus, 1U);
+        } else if (request.gpus > 0) {
+            request.max_nodes = request.gpus;
+        } else if (job.tasks_per_node > 0 || names_no_size) {
+            request.max_nodes = request.min_nodes;
+        }
+    }
+    if (job.tasks > 0) request.max_nodes = std::min(request.max_nodes, job.tasks);
+    request.max_nodes = std::max(request.max_nodes, request.min_nodes);
+    return request;
+}
+
 Result<void> check_slices(const Slices& slices, const JobSpec& job, const Fabric& fabric,
                           const LevelNames& names) {
-    auto verdict = check_level(slices.front().level, fabric, names, slice_option, {}).and_then([&] {
-        return check_count(slices.front().nodes, job);
-    });
-    if (verdict && job.contiguous)
-        verdict = failure("--contiguous picks nodes by their names; leave one of the two out");
-    return verdict.map_error([&](const Error& cause) { return about(slices, names, cause); });
+    const auto& widest = slices.front();
+    return check_level(widest.level, fabric, names, slice_option, {})
+        .and_then([&] { return check_count(widest.nodes, job); })
+        .and_then([&] { return widest.nodes > 1 ? check_other_options(job) : Result<void>{}; })
+        .map_error([&](const Error& cause) { return about(slices, job, names, cause); });
 }
 
 bool fits_in_slices(const SlicedJob& job) {
@@ -163,7 +182,8 @@ std::optional<std::string> lack_of_slices(const SlicedJob& job, const LevelNames
                        where);
 }
 
-Result<void> check_room_for_slices(const SlicedJob& job, const LevelNames& names) {
+Result<void> check_room_for_slices(const SlicedJob& job, const JobSpec& spec,
+                                   const LevelNames& names) {
     const auto lack = lack_of_slices(job, names);
     if (!lack) return {};
     std::vector<std::string> remedies;
@@ -172,9 +192,9 @@ Result<void> check_room_for_slices(const SlicedJob& job, const LevelNames& names
         remedies.push_back(fmt::format("ask for {} nodes", most));
     }
     for (const auto& option : nearest_slices(job, names)) remedies.push_back("use " + option);
-    if (remedies.empty()) remedies.emplace_back("leave --slice out");
-    return tl::unexpected(
-        about(job.slices, names, {fmt::format("{}; {}", *lack, fmt::join(remedies, ", or "))}));
+    if (remedies.empty()) remedies.emplace_back("leave that option out");
+    return tl::unexpected(about(job.slices, spec, names,
+                                {fmt::format("{}; {}", *lack, fmt::join(remedies, ", or "))}));
 }
 
 }  // namespace espalier

@@ -9,6 +9,9 @@
 
 namespace espalier {
 
+// As least_request(), with no more nodes than the job can give a task or a GPU each.
+Request request_in_slices(const JobSpec& job);
+
 // What can be told without a look at the nodes.
 Result<void> check_slices(const Slices& slices, const JobSpec& job, const Fabric& fabric,
                           const LevelNames& names);
@@ -30,6 +33,7 @@ bool fits_in_slices(const SlicedJob& job);
 std::optional<std::string> lack_of_slices(const SlicedJob& job, const LevelNames& names);
 
 // Fails with that, and with the nearest requests that would do. The nodes are idle ones.
-Result<void> check_room_for_slices(const SlicedJob& job, const LevelNames& names);
+Result<void> check_room_for_slices(const SlicedJob& job, const JobSpec& spec,
+                                   const LevelNames& names);
 
 }  // namespace espalier

@@ -21,7 +21,9 @@ Span Terms::span() const {
 
 const Slices& Terms::slices() const {
     static const Slices none;
-    return fabric().empty() ? none : record().slices;
+    const auto& own = record().slices;
+    // Slices of one node rule nothing out.
+    return fabric().empty() || own.empty() || own.front().nodes == 1 ? none : own;
 }
 
 RankOrder Terms::rank_order() const {

@@ -13,9 +13,8 @@ namespace {
 
 using namespace search;
 
-// Slices of one node rule nothing out.
 bool is_sliced(const SolverOptions& options) {
-    return !options.slices.empty() && options.slices.front().nodes > 1;
+    return !options.slices.empty();
 }
 
 // The largest count that fits. Unless slices leave gaps, that is all the nodes under some switch.
@@ -145,9 +144,10 @@ std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> 
     if (candidates.empty() || std::max(request.cpus, request.gpus) > max_gain) return std::nullopt;
     CandidateTree tree(fabric, candidates, options.max_level, options.weights_first,
                        request.uses_gpus || request.gpus > 0);
+    StepCounter steps_to_fit(steps_to_find_any_slices);
     if (is_sliced(options)) {
         tree.also_require([&](SwitchId top, const CandidateTree& within, const Demand& demand) {
-            return any_in_slices(top, within, demand, options.slices).has_value();
+            return any_in_slices(top, within, demand, options.slices, steps_to_fit).has_value();
         });
     }
     auto demand = demand_beyond(tree.required(), request);
@@ -157,10 +157,12 @@ std::optional<Placement> place(const Fabric& fabric, std::span<const Candidate> 
     fix_node_count(demand, tree, request.count, is_sliced(options));
     tree.cut_to_lowest_grade(demand);
     const auto tops = tree.lowest_fitting(demand);
+    if (tops.empty()) return std::nullopt;  // the steps to find slices ran out
     const Pricing price{.lowest_weight = tree.lowest_weight(), .exclusive = request.exclusive};
 
     if (options.level_only && is_sliced(options)) {
-        const auto nodes = any_in_slices(tops.front(), tree, demand, options.slices);
+        StepCounter steps(steps_to_find_any_slices);
+        const auto nodes = any_in_slices(tops.front(), tree, demand, options.slices, steps);
         if (!nodes) return std::nullopt;
         return placement_of(*nodes, tree, tops.front(), true);
     }

@@ -60,6 +60,12 @@ Shortcut by_way_of(Shortlist shortlist) {
 
 std::optional<Placement> Choice::among(std::span<const Candidate> candidates,
                                        const Request& request) const {
+    std::vector<Candidate> rest;
+    if (!refused.empty()) {
+        rest.assign(candidates.begin(), candidates.end());
+        drop_refused(rest, refused);
+        candidates = rest;
+    }
     if (exact_up_to_level != unlimited) {
         auto roughly = solver;
         roughly.level_only = true;

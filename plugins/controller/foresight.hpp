@@ -13,6 +13,7 @@ struct Choice {
     const Fabric& fabric;
     SolverOptions solver;
     unsigned exact_up_to_level = unlimited;
+    std::span<const NodeId> refused = {};  // in order; left out unless the job requires them
 
     std::optional<Placement> among(std::span<const Candidate> candidates,
                                    const Request& request) const;

@@ -78,7 +78,8 @@ Choice Narrowing::choice() const {
     const bool needs_the_best = esp_job_limits_leaves(job_);
     return {.fabric = fabric_,
             .solver = settings_.solver,
-            .exact_up_to_level = needs_the_best ? unlimited : settings_.trial.exact_up_to_level};
+            .exact_up_to_level = needs_the_best ? unlimited : settings_.trial.exact_up_to_level,
+            .refused = settings_.refused};
 }
 
 Foresight::Answer Narrowing::foresee(esp_job_test* test, const esp_trial& trial) const {

@@ -23,6 +23,7 @@ public:
         Style style = Style::solve;
         SolverOptions solver;
         Trial trial;
+        std::span<const NodeId> refused = {};  // as in Choice
     };
 
     struct Report {

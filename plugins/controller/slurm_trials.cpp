@@ -17,6 +17,9 @@ using Style = Narrowing::Style;
 // afresh when it starts. Past this bound a plan is still on the lowest level.
 constexpr std::uint64_t steps_for_a_plan = 20'000;
 
+// For a job with slices, which cannot be left to Slurm's own choice.
+constexpr unsigned most_other_sets = 4;
+
 JobSpec traits_in_test(const esp_job_test* test, const SlurmJob& job) {
     const bool size_matters = job.cluster().has_gpu_shares() || job.cluster().has_loans();
     auto traits = size_matters ? whole_spec_of(job.handle()) : traits_of(job.handle());
@@ -137,25 +140,46 @@ esp_trial SlurmTrials::in_slurms_terms(const Trial& trial, const esp_view* view)
             .shortlist = nullptr};
 }
 
-Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style,
-                         bool is_second_try) {
+Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style) {
+    Narrowing::Settings settings{
+        .style = style,
+        .solver = job_.terms().solver_options(trial.max_level, trial.without_slices),
+        .trial = trial};
+    if (esp_test_is_backfill(test_)) settings.solver.max_steps = steps_for_a_plan;
+    auto last = attempt(view, settings, false);
+    if (!last.is_in_vain) return last.outcome;
+    if (settings.solver.slices.empty()) {
+        settings.style = Style::confine;  // Slurm's own choice may do
+        return attempt(view, settings, true).outcome;
+    }
+    std::vector<NodeId> refused;
+    for (unsigned tries = 0; tries < most_other_sets && last.is_in_vain; ++tries) {
+        refused.insert(refused.end(), last.solved.begin(), last.solved.end());
+        std::ranges::sort(refused);
+        settings.refused = refused;
+        last = attempt(view, settings, false);
+    }
+    if (last.outcome.fits && !last.is_in_vain) return last.outcome;
+    // The first set again, so that a limit that it passes becomes the job's reason.
+    settings.refused = {};
+    return attempt(view, settings, false).outcome;
+}
+
+SlurmTrials::Attempt SlurmTrials::attempt(const esp_view* view, const Narrowing::Settings& settings,
+                                          bool is_retry) {
     const auto& terms = job_.terms();
+    const auto& trial = settings.trial;
+    const auto style = settings.style;
     const auto slurms = in_slurms_terms(trial, view);
-    auto solver = terms.solver_options(trial.max_level, trial.without_slices);
-    if (esp_test_is_backfill(test_)) solver.max_steps = steps_for_a_plan;
-    Narrowing narrowing(*placer_.fabric, {.style = style, .solver = solver, .trial = trial},
-                        groundwork_);
+    Narrowing narrowing(*placer_.fabric, settings, groundwork_);
     const auto answer = narrowing.run(test_, slurms);
     const auto& report = narrowing.report();
-    // Slurm took our nodes, and then could not lay the job out on them, or select_nodes() will find
-    // that they pass a limit. Its own choice may do, unless the job has slices.
-    if (report.narrowed && style == Style::solve && solver.slices.empty() &&
+    const bool is_in_vain =
+        report.narrowed && style == Style::solve &&
         (!answer.fits || answer.is_hollow ||
-         (trial.question == Question::start_now && !esp_test_is_within_limits(test_)))) {
-        return run(trial, view, Style::confine, /*is_second_try=*/true);
-    }
+         (trial.question == Question::start_now && !esp_test_is_within_limits(test_)));
     TrialRemarks remarks{.inexact = report.solved && !report.solved->exact,
-                         .widened = report.widened || is_second_try};
+                         .widened = report.widened || is_retry};
     if (style == Style::observe && report.solved)
         remarks.observed = terms.fabric().footprint(report.solved->nodes);
     keep_remarks(job_.handle(), remarks);
@@ -165,13 +189,14 @@ Outcome SlurmTrials::run(const Trial& trial, const esp_view* view, Style style,
                     .offers = report.offers,
                     .alternatives = esp_test_alternatives(test_, slurms),
                     .alternative_is_unknown = esp_test_hides_its_alternative(test_)};
-    if (!outcome.fits) return outcome;
-    outcome.nodes = esp_nodes_count(esp_test_chosen_nodes(test_));
-    if (terms.has_span() || !terms.slices().empty() || outcome.alternatives > 1) {
+    if (outcome.fits) outcome.nodes = esp_nodes_count(esp_test_chosen_nodes(test_));
+    if (outcome.fits && (terms.has_span() || !terms.slices().empty() || outcome.alternatives > 1)) {
         const auto footprint = terms.fabric().footprint(node_list(esp_test_chosen_nodes(test_)));
         if (footprint) outcome.level = footprint->level;
     }
-    return outcome;
+    return {.outcome = outcome,
+            .is_in_vain = is_in_vain,
+            .solved = is_in_vain && report.solved ? report.solved->nodes : std::vector<NodeId>{}};
 }
 
 Question question_of(const esp_job_test* test) {

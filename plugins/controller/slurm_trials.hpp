@@ -27,12 +27,20 @@ public:
     Restriction restriction() const { return with_loans(restriction_, job_.terms(), traits_); }
 
 private:
+    struct Attempt {
+        Outcome outcome;
+        // Slurm took our nodes, and then could not lay the job out on them, or
+        // select_nodes() will find that they pass a limit.
+        bool is_in_vain = false;
+        std::vector<NodeId> solved;  // if so
+    };
+
     Restriction restriction_for(const Trial& trial) const;
     JobView::Details details_for(const Trial& trial, const GpuPicks* gpus) const;
     Outcome run_anew(const Trial& trial);
     esp_trial in_slurms_terms(const Trial& trial, const esp_view* view) const;
-    Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style,
-                bool is_second_try = false);
+    Outcome run(const Trial& trial, const esp_view* view, Narrowing::Style style);
+    Attempt attempt(const esp_view* view, const Narrowing::Settings& settings, bool is_retry);
 
     esp_job_test* test_;
     const SlurmJob& job_;

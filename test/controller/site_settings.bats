@@ -24,6 +24,13 @@ load harness
     allocate -A a --qos=two -w n1,n3
     submit -A a --qos=two -N2
     runs_on "$job" '[1 0][1 0]'
+    # Slurm cannot choose slices, so a job with those is tried on others than the tightest.
+    cancel_all
+    allocate -A a --qos=two -w n1,n2
+    allocate -A a -w n3 -c15
+    allocate -A a -w n4 -c7
+    submit -A a --qos=two -N2 --slice=2
+    runs_on "$job" '[1 1][0 0]'
 }
 
 @test "a partition need not count memory where the cluster does" {

@@ -16,6 +16,7 @@ load harness
     lands_on '([0 0 0 0][0 0 0 0])([3 3 3 3][3 3 0 0])' -n18 --ntasks-per-node=3 --slice=2
     lands_on '([0 0 0 0][0 0 0 0])([+ + + +][+ + 0 0])' -n12 --gpus-per-task=1 --slice=2
     lands_on '([0 0 0 0][0 0 0 0])([+ + + +][+ + 0 0])' -N6 --gpus=12 --slice=2
+    lands_on '([0 0 0 0][0 0 0 0])([2 2 2 2][2 2 0 0])' --gpus=12 --gpus-per-node=2 --ntasks-per-node=2 --slice=2
     lands_on '([1 1 1 0][1 1 1 0])([1 1 1 0][0 0 0 0])' -N2-11 --slice=3
     lands_on '([0 1 1 0][1 1 0 0])([0 0 0 0][0 0 0 0])' -N4 -w 'n[2-3]' --slice=2
     lands_on '([1 1 0 0][1 1 0 0])([1 1 1 1][0 0 0 0])' -N8 --slice=4:pod,2:leaf
@@ -32,6 +33,7 @@ load harness
     refused_with '6 4' -N12 --slice=6:pod,4
     refused_with '8 4 --slice=4:leaf --slice=8:pod' -N8 --slice=8
     refused_with '5 4 12' -N15 --slice=3
+    refused_with 'CPUs' -n5 -c8 --slice=4
     refused_with contiguous -N4 --slice=2 --contiguous
 
     run -0 espalier place -N8 --slice=4:pod,2

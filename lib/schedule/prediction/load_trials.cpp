@@ -175,8 +175,9 @@ Result<Prediction> LoadTrials::attempt(const Trial& trial, const std::string& co
     const auto options = terms_.solver_options(trial.max_level, trial.without_slices);
     auto placement = place(fabric, offered, request, options);
     // Given no --nodes, Slurm may spread a job over more nodes than it has GPUs.
-    if (!placement && job.max_nodes == 0 && trial.claim != Claim::one_shared_node &&
-        request.gpus > 0 && request.gpus == request.max_nodes) {
+    if (!placement && options.slices.empty() && job.max_nodes == 0 &&
+        trial.claim != Claim::one_shared_node && request.gpus > 0 &&
+        request.gpus == request.max_nodes) {
         auto wider = request;
         wider.max_nodes = request_for(without_gpu_total(job), partition, side.all_cores).max_nodes;
         placement = place(fabric, offered, wider, options);

@@ -28,17 +28,27 @@ std::vector<Candidate> candidates_of(std::span<const NodeForecast> nodes) {
     return candidates;
 }
 
+bool drop_refused(std::vector<Candidate>& candidates, std::span<const NodeId> refused) {
+    return std::erase_if(candidates, [&](const Candidate& node) {
+               return !node.required && std::ranges::binary_search(refused, node.node);
+           }) > 0;
+}
+
 bool drop_the_poorest(std::vector<Candidate>& candidates, std::span<const NodeId> refused) {
     // On a node that is partly in use, the free cores may be on the wrong sockets.
     const auto worth = [](const Candidate& node) { return std::pair(node.idle, node.cpus); };
     std::pair poorest(true, unlimited);
+    std::pair richest(false, 0U);
     for (const auto& node : candidates) {
-        if (!node.required && std::ranges::binary_search(refused, node.node))
+        if (node.required) continue;
+        richest = std::max(richest, worth(node));
+        if (std::ranges::binary_search(refused, node.node))
             poorest = std::min(poorest, worth(node));
     }
-    return poorest.second != unlimited && std::erase_if(candidates, [&](const Candidate& node) {
-                                              return !node.required && worth(node) <= poorest;
-                                          }) > 0;
+    if (poorest >= richest) return drop_refused(candidates, refused);
+    std::erase_if(candidates,
+                  [&](const Candidate& node) { return !node.required && worth(node) <= poorest; });
+    return true;
 }
 
 bool may_suffice(std::span<const NodeForecast> nodes, const Wants& wants) {

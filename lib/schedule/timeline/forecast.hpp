@@ -29,8 +29,10 @@ struct Wants {
 
 std::vector<Candidate> candidates_of(std::span<const NodeForecast> nodes);
 
-// For another try after Slurm has turned down `refused`, which are in order: leaves out the poorest
-// of them, and all that are no better. False if the job requires them all.
+// For another try after Slurm has turned down `refused`, which are in order. Each keeps required
+// nodes, and returns whether it left any out. The second leaves out the poorest of them and all
+// that are no better; or, if there are no better ones, does as the first.
+bool drop_refused(std::vector<Candidate>& candidates, std::span<const NodeId> refused);
 bool drop_the_poorest(std::vector<Candidate>& candidates, std::span<const NodeId> refused);
 
 // With a span or slices, Slurm gets no try of its own at a job that the solver cannot place.

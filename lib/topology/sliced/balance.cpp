@@ -67,7 +67,7 @@ private:
     // No set of this width is better than the best on the leaves that are wide enough. That one is
     // quick to find, and can mostly be evened out at no cost.
     std::optional<Nodes> cheapest_of_width(std::int64_t width) {
-        const auto bound = best_on_wide_leaves(width);
+        auto bound = best_on_wide_leaves(width);
         if (!bound || switches_of(*bound) > switches_) return std::nullopt;
         if (width_of(*bound) >= width) return bound;
         auto even = evened_out(*bound, width);

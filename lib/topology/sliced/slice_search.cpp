@@ -6,8 +6,8 @@
 namespace espalier::search {
 namespace {
 
-// Not the caller's bound, since whether a job fits must not depend on who asks.
-constexpr std::uint64_t steps_to_find_any = 4'000'000;
+// For a demand in nodes alone. With the usual bound that makes a tenth of a second or so.
+constexpr std::uint64_t count_alone_factor = 5;
 
 Demand without(std::int64_t Demand::*resource, Demand demand) {
     demand.*resource = 0;
@@ -17,14 +17,13 @@ Demand without(std::int64_t Demand::*resource, Demand demand) {
 }  // namespace
 
 std::optional<Nodes> any_in_slices(SwitchId top, const CandidateTree& tree, const Demand& demand,
-                                   const Slices& slices) {
+                                   const Slices& slices, StepCounter& steps) {
     const auto branches = branches_below(top, tree, slices);
     const auto whole = with_required(demand, tree);
     auto nodes = quick_set(branches, whole, {});
     if (!nodes && whole.cpus > 0 && whole.gpus > 0 &&
         quick_set(branches, without(&Demand::cpus, whole), {}) &&
         quick_set(branches, without(&Demand::gpus, whole), {})) {
-        StepCounter steps(steps_to_find_any);
         nodes = cheapest_set(branches, tree, {.demand = whole, .price = {}}, steps).nodes;
     }
     if (!nodes) return std::nullopt;
@@ -36,7 +35,7 @@ SliceSearch::SliceSearch(const Demand& demand, const Pricing& price, const Solve
       price_(price),
       slices_(options.slices),
       steps_(options.max_steps),
-      last_resort_(options.max_steps * SolverOptions::single_demand_factor) {}
+      last_resort_(options.max_steps * count_alone_factor) {}
 
 // The best set for the count alone often has the CPUs and GPUs too, and is much quicker to find.
 Found SliceSearch::cheapest_in(const Branches& branches, const CandidateTree& tree,
@@ -57,7 +56,7 @@ std::optional<Selection> SliceSearch::best_under(SwitchId top, const CandidateTr
     auto [nodes, is_complete] = cheapest_in(branches, tree, 1);
     if (!nodes) nodes = quick_set_on_few_switches(branches, with_required(demand_, tree), price_);
     if (!nodes) {
-        nodes = any_in_slices(top, tree, demand_, slices_);
+        nodes = any_in_slices(top, tree, demand_, slices_, steps_to_fit_);
         if (!nodes) return std::nullopt;
         nodes->insert(nodes->end(), tree.required().begin(), tree.required().end());
     }

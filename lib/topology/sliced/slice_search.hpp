@@ -6,9 +6,13 @@
 
 namespace espalier::search {
 
-// Some optional nodes under `top` that meet the demand in slices; unset if there are none.
+// Not the caller's bound, since whether a job fits must not depend on who asks.
+inline constexpr std::uint64_t steps_to_find_any_slices = 8'000'000;
+
+// Some optional nodes under `top` that meet the demand in slices; unset if there are none. It takes
+// steps only where the nodes that are rich in CPUs are poor in GPUs.
 std::optional<Nodes> any_in_slices(SwitchId top, const CandidateTree& tree, const Demand& demand,
-                                   const Slices& slices);
+                                   const Slices& slices, StepCounter& steps);
 
 // As SubtreeSearch, for a job with slices.
 class SliceSearch {
@@ -27,7 +31,8 @@ private:
     Pricing price_;
     const Slices& slices_;
     StepCounter steps_;        // where CPUs or GPUs are hard to come by
-    StepCounter last_resort_;  // far more, where they are not
+    StepCounter last_resort_;  // more, where they are not
+    StepCounter steps_to_fit_{steps_to_find_any_slices};
 };
 
 }  // namespace espalier::search

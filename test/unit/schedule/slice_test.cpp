@@ -47,7 +47,7 @@ std::string refusal(const char* slices, const Request& request, unsigned span = 
         nodes.push_back(
             {.node = NodeId{at}, .cpus = at == 13 ? 64U : 8U, .required = at == required});
     return refusal_of(check_room_for_slices(
-        {uneven_fabric(), nodes, request, slices_of(slices), span}, levels()));
+        {uneven_fabric(), nodes, request, slices_of(slices), span}, {}, levels()));
 }
 
 Request nodes(std::uint32_t count, std::uint32_t cpus = 0) {
@@ -114,6 +114,15 @@ TEST_CASE("a job's count of nodes must be able to be a multiple of its slice", "
     CHECK(refusal("4", {.cpus = 3, .tasks = 3}).find("1 to 3 nodes") != std::string::npos);
     CHECK(refusal("4", {.min_nodes = 5, .max_nodes = 9}).empty());
     CHECK(refusal("4", {.cpus = 30, .tasks = 30}).empty());
+    CHECK(refusal("4", {.tasks_per_node = 8, .gres = {.per_job = "gpu:32", .per_node = "gpu:8"}})
+              .empty());
+    CHECK(refusal("2", {.required = {NodeId{0}, NodeId{1}}}).empty());
+    CHECK(refusal("4", {.gres = {.per_job = "gpu:2"}}).find("1 to 2 nodes") != std::string::npos);
+    CHECK(refusal("4", {.min_nodes = 6, .max_nodes = 6, .segment = 4})
+              .starts_with("--segment=4 (on a tree, --slice=4:leaf): "));
+    CHECK(refusal("2", {.min_nodes = 2, .constraint = "a*1"}).find("--constraint") !=
+          std::string::npos);
+    CHECK(refusal("1", {.contiguous = true}).empty());
     CHECK(refusal("4:4", {.min_nodes = 4}).ends_with("the highest is 3; use leaf, pod or 3"));
     CHECK(refusal("4", {.min_nodes = 4, .contiguous = true}).find("--contiguous") !=
           std::string::npos);
@@ -201,5 +210,8 @@ TEST_CASE("after a refusal the poorest nodes go, those partly in use first", "[s
     CHECK(drop_the_poorest(left, std::vector{NodeId{0}, NodeId{1}, NodeId{2}}));
     CHECK(left.size() == 3);
     CHECK(left.back().node == NodeId{4});
+    left.back() = {.node = NodeId{4}, .cpus = 4, .idle = true};
+    CHECK(drop_the_poorest(left, std::vector{NodeId{0}, NodeId{2}}));
+    CHECK(left.size() == 2);
     CHECK_FALSE(drop_the_poorest(left, std::vector{NodeId{0}}));
 }

@@ -179,7 +179,9 @@ static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exa
     // leaves it may decline a set that fits.
     offer->status = choose_in_stock(&narrowed, !exactly);
     if (exactly) offer->job->best_switch = true;  // the caller has seen to --switches
-    const bool taken = offer->status == SLURM_SUCCESS && offer->job->best_switch;
+    // From 24.05 Slurm may drop a node that it has no CPUs left for, and still report success.
+    const bool is_whole = !exactly || (size_t)bit_set_count(offer->nodes) == count;
+    const bool taken = offer->status == SLURM_SUCCESS && offer->job->best_switch && is_whole;
     if (!taken) bit_copybits(offer->nodes, offered);
     for (size_t at = 0; at < count; at++) {
         if (!taken) restore_node(offer, nodes[at], &saved[at]);
