@@ -61,17 +61,13 @@ def unmet(site, request, job):
     return {fault for fault, found in faults.items() if found}
 
 
+def are_sliced(site, request, names):
+    leaves = Counter(site.nodes[name].path[0] for name in names)
+    return not request.slice or not any(count % request.slice for count in leaves.values())
+
+
 def breaks_slices(site, request, job):
-    leaves = Counter(site.nodes[name].path[0] for name in job.holdings)
-    return bool(request.slice) and any(count % request.slice for count in leaves.values())
-
-
-def lacks_reserved_slice(site, request):
-    """Slurm refuses such a job in its own words."""
-    if not request.reserved:
-        return False
-    leaves = Counter(site.nodes[name].path[0] for name in site.reserved_nodes)
-    return sum(count // request.slice * request.slice for count in leaves.values()) < request.least_nodes
+    return not are_sliced(site, request, job.holdings)
 
 
 def is_exclusive(site, request, job):

@@ -5,6 +5,7 @@ One job at a time is eligible, and it stays only if both gave it the same cores,
 the pools' cores and memory as specialised ones, so that it shows what other jobs should get, and it runs no members.
 """
 
+import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -148,7 +149,16 @@ class Twins:
 
     def stock_accepts(self, request):
         """Where a node that it names is busy, salloc does not tell whether a job could ever run."""
+        if request.slice:
+            sizes = range(request.least_nodes, request.most_nodes + 1)
+            # Slurm queues a job that names a node of another's reservation without a test.
+            closed = self.site.reserved_nodes if self.site.reservation == "nodes" and not request.reserved else ()
+            nodes = [name for name in self.site.nodes if name not in closed]
+            return any(self.stock_accepts(replace(request, slice=0, named=names, least_nodes=size, most_nodes=size))
+                       for size in sizes for names in itertools.combinations(nodes, size)
+                       if set(request.named) <= set(names) and judge.are_sliced(self.site, request, names))
         attempt = self.stock.submit(request)
+        self.report.note(f"  as a batch job, {request}: stock {attempt}")
         self.stock.end([attempt.job])
         self.slack += 1
         return attempt.verdict != REFUSED
@@ -161,9 +171,7 @@ class Twins:
                           "jobs that only Espalier started" * (ours.verdict == STARTED != stock.verdict))
         if stock.verdict == STARTED != ours.verdict and not judge.is_rightly_withheld(self.site, request, stock.job):
             faults.add("delayed" if ours.verdict != REFUSED else "refused")
-        is_for_slices = request.slice and ("--slice=" in ours.said or judge.lacks_reserved_slice(self.site, request))
-        if (stock.verdict, ours.verdict) == (WAITS, REFUSED) and not is_for_slices and (
-                twin.batch or self.stock_accepts(request)):
+        if (stock.verdict, ours.verdict) == (WAITS, REFUSED) and (twin.batch or self.stock_accepts(request)):
             faults.add("refused")
         victims = stock.victims + ours.victims
         self.slack += victims

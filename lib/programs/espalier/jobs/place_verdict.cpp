@@ -8,6 +8,7 @@
 
 #include "programs/espalier/jobs/live_load.hpp"
 #include "programs/espalier/jobs/requests.hpp"
+#include "schedule/gpu_demand.hpp"
 #include "schedule/prediction/admission.hpp"
 #include "schedule/prediction/slurm_defaults.hpp"
 
@@ -127,6 +128,8 @@ PlaceVerdict verdict_of(const Scene& scene, const Answer& answer,
                gets_cpus_for_memory(there.spec, scene.cluster->partition(answer.partition))) {
         // For any other --mem, reply_as_for_a_start() has added them.
         verdict.doubt = misses_added_cpus;
+    } else if (scene.cluster->has_gpu_shares() && !gpu_demand_of(there.spec).is_fixed()) {
+        verdict.doubt = "only a real start settles how its GPUs and their shares fall on nodes";
     } else {
         verdict.doubt = doubt_about_partitions(admitted->spec, *scene.cluster);
     }
