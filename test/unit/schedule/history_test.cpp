@@ -102,6 +102,8 @@ TEST_CASE("a survey counts jobs on several nodes against their best level", "[hi
 
 TEST_CASE("a crossing is needed where no leaf has what the job had", "[history]") {
     Past past;
+    past.cluster.facts.inventory.partitions["apart"] = {NodeId{0}, NodeId{2}};
+    past.cluster.facts.partitions["apart"] = {};
     auto history = history_of({{"02", 0, 0, 10, 0, 16}});
     const auto crossings = [&] {
         return survey_of(past.of(history)).total.needless_top_crossings.jobs;
@@ -115,9 +117,7 @@ TEST_CASE("a crossing is needed where no leaf has what the job had", "[history]"
         history.jobs[0].gpus = 2;
     }
     SECTION("nodes of its partition") {
-        past.cluster = TestCluster();
-        past.cluster.facts.inventory.partitions["one"] = {NodeId{0}, NodeId{2}};
-        history.names[0] = "one";
+        history.names[0] = "apart";
     }
     CHECK(crossings() == 0);
 }

@@ -62,7 +62,8 @@ static bool foresee(const esp_forecast* all, const node_record_t* node, const es
 }
 
 // Slurm's node_record_t are scattered over megabytes, and waiting for them is most of the time.
-static void prefetch(const esp_forecast* all, int number) {
+// gcc 12 drops a call of a function that only prefetches, since it has no effect.
+__attribute__((always_inline)) static inline void prefetch(const esp_forecast* all, int number) {
     const node_record_t* node = node_record_table_ptr[number];
     if (!node) return;
     const void* const fields[] = {&node->config_ptr,
