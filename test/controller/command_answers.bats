@@ -113,6 +113,8 @@ lands_as_told() {
     ahead=$job
     submit -n1
     stays_pending "$job"
+    has_reason() { equal "$(field "$job" Reason)" "$1"; }
+    eventually has_reason Priority
     contains "$(espalier explain "$job")" "job $ahead is ahead of it in the queue" 'it fits now'
     is_told "$ahead" "n[1-2] would suit it, but job $holder holds 1 CPU" '2 nodes do not fit on what is free now'
 }
