@@ -194,6 +194,9 @@ bool Narrowing::take_sliced(const Offer& offer) {
         report_.solved = choice().among(candidates, wants_of(offer.request).request);
         if (!report_.solved || passes_leaf_limit(*report_.solved)) return false;
         if (take_exactly(offer, *report_.solved)) return true;
+        const auto nodes = numbers_of(report_.solved->nodes);
+        report_.narrowed = esp_offer_take_exactly_by_tree(offer.handle, nodes.data(), nodes.size());
+        if (report_.narrowed) return true;
         if (!drop_the_poorest(candidates, report_.solved->nodes)) return false;
     }
     return false;

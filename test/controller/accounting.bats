@@ -132,7 +132,7 @@ note_no_jobs() {
     contains "$(rows "$array" JobID,SystemComment)" "${array}_[2-3]|espalier: queued; --among=n1,n3"
 }
 
-# bats test_tags=slow
+# bats test_tags=long
 @test "a slurmdbd that hangs or is down delays nothing, and gets the records when it is back" {
     policy 'accounting: true'
     accounted_cluster '[8 8][8 8]'

@@ -163,7 +163,8 @@ static void round_to_whole_tasks(const esp_offer* offer, uint32_t node) {
         *cpus = rounded;
 }
 
-static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exactly) {
+static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exactly,
+                 bool see_tree) {
     bitstr_t* offered = bit_copy(offer->nodes);
     saved_node* saved = xcalloc(count, sizeof(saved_node));
     bit_clear_all(offer->nodes);
@@ -175,9 +176,7 @@ static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exa
     esp_offer narrowed = *offer;
     if (exactly) narrowed.min_nodes = narrowed.max_nodes = narrowed.wanted_nodes = count;
 
-    // With the nodes chosen Slurm's tree code has nothing to add, and where nodes hang on several
-    // leaves it may decline a set that fits.
-    offer->status = choose_in_stock(&narrowed, !exactly);
+    offer->status = choose_in_stock(&narrowed, see_tree);
     if (exactly) offer->job->best_switch = true;  // the caller has seen to --switches
     // From 24.05 Slurm may drop a node that it has no CPUs left for, and still report success.
     const bool is_whole = !exactly || (size_t)bit_set_count(offer->nodes) == count;
@@ -194,11 +193,17 @@ static bool take(esp_offer* offer, const uint32_t* nodes, size_t count, bool exa
 }
 
 bool esp_offer_take_exactly(esp_offer* offer, const uint32_t* nodes, size_t count) {
-    return take(offer, nodes, count, true);
+    // With the nodes chosen Slurm's tree code has nothing to add, and where nodes hang on several
+    // leaves it may decline a set that fits.
+    return take(offer, nodes, count, true, false);
+}
+
+bool esp_offer_take_exactly_by_tree(esp_offer* offer, const uint32_t* nodes, size_t count) {
+    return take(offer, nodes, count, true, true);
 }
 
 bool esp_offer_take_among(esp_offer* offer, const uint32_t* nodes, size_t count) {
-    return take(offer, nodes, count, false);
+    return take(offer, nodes, count, false, true);
 }
 
 bool esp_offer_take_any(esp_offer* offer) {

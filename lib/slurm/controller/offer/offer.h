@@ -57,9 +57,11 @@ size_t esp_offer_read(const esp_offer* offer, bool marks_are_current, esp_candid
 bool esp_offer_opens_with_rehearsal(const esp_offer* offer);
 void esp_offer_pass_rehearsal(esp_offer* offer);
 
-// Each lets Slurm's own code choose, and returns whether it could. After a failure of one of the
-// first two the offer is as before. `nodes` are offered ones, in order.
+// Each lets Slurm's own code choose, and returns whether it could. After a failure of any but
+// the last, the offer is as before. `nodes` are offered ones, in order.
 bool esp_offer_take_exactly(esp_offer* offer, const uint32_t* nodes, size_t count);
+// Through Slurm's code for trees, which accepts some sets that its other code turns down.
+bool esp_offer_take_exactly_by_tree(esp_offer* offer, const uint32_t* nodes, size_t count);
 bool esp_offer_take_among(esp_offer* offer, const uint32_t* nodes, size_t count);
 bool esp_offer_take_any(esp_offer* offer);
 
