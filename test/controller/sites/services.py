@@ -82,7 +82,8 @@ class Services:
             f"AuthInfo=socket={here}/munge", *accounting_lines(here, self.database_port), ""]))
         self.keep("slurmdbd", "-D")
         wait_for(lambda: self.run("sacctmgr", "show", "cluster", check=False), "slurmdbd", 0.1)
-        for entity in (f"cluster {' '.join(clusters)}",
+        # Each cluster gets its own tables. On a busy machine, making all in one request outlasts sacctmgr's patience.
+        for entity in (*(f"cluster {name}" for name in clusters),
                        "qos onenode MaxTRESPerUser=node=1 Priority=1",
                        "qos threenodes GrpTRES=node=3,cpu=20 Priority=2",
                        "qos urgent Preempt=normal,onenode,threenodes Priority=4",
