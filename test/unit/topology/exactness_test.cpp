@@ -147,7 +147,12 @@ private:
     std::mt19937 random_;
 };
 
+// The sanitizers make each case some twenty times slower, and need fewer to reach all the code.
+#ifdef __SANITIZE_ADDRESS__
+constexpr unsigned seeds = 900;
+#else
 constexpr unsigned seeds = 3000;
+#endif
 
 // Checks that the solver's set is allowed and best in the first `parts(best)` numbers of the cost.
 // Returns the placement.
